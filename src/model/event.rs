@@ -1,0 +1,22 @@
+use super::Judged;
+use std::sync::Arc;
+
+/// What a run tells the person who watches it.
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// A stage begins: a verb such as `Building`, and its object.
+    Stage {
+        verb: &'static str,
+        detail: String,
+    },
+    /// This many verdicts will follow.
+    Planned {
+        mutants: usize,
+    },
+    /// A verdict, with the text of the mutant's file. A later one for the same id replaces it.
+    Judged {
+        judged: Box<Judged>,
+        source: Arc<str>,
+    },
+    Warning(String),
+}

@@ -1,0 +1,15 @@
+//! The nouns of a run. Depends on no other module.
+
+mod event;
+mod mutant;
+mod run;
+mod score;
+mod status;
+mod verdict;
+
+pub use event::Event;
+pub use mutant::Mutant;
+pub use run::{FORMAT, Judged, Lines, Report, Run, Shard, Timing, Versions};
+pub use score::Score;
+pub use status::{Status, Stop};
+pub use verdict::{Blocked, BlockedKind, Engine, Finding, Verdict};

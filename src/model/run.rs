@@ -1,0 +1,81 @@
+use super::{Finding, Mutant, Score};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// The version of `report.json` and of the journal.
+pub const FORMAT: u32 = 1;
+
+/// All that a report in any format is made from.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Run {
+    pub report: Report,
+    /// The text of each file that has a mutant, as it was during the run.
+    pub sources: BTreeMap<String, String>,
+}
+
+/// `report.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    pub format: u32,
+    /// False if the run was interrupted, or stopped by an error.
+    pub complete: bool,
+    pub versions: Versions,
+    pub summary: Score,
+    /// In the order of `nsmut list`.
+    pub mutants: Vec<Judged>,
+    /// Every test that judged.
+    pub tests: Vec<String>,
+    /// `killed_by` holds every killer, and not only the first.
+    pub kill_matrix: bool,
+    /// The way from the git root to the workspace root: empty, or ending in `/`.
+    pub git_prefix: String,
+    /// The run was confined to a change, by `--since` or `--in-diff`.
+    pub of_change: bool,
+    /// Changed lines of code that have no mutant.
+    pub unchecked: Vec<Lines>,
+    pub min_score: Option<f64>,
+    pub shard: Option<Shard>,
+    pub seconds: f64,
+    pub timings: Vec<Timing>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Judged {
+    #[serde(flatten)]
+    pub mutant: Mutant,
+    #[serde(flatten)]
+    pub finding: Finding,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Versions {
+    pub nsmut: String,
+    pub rustc: String,
+    pub commit: Option<String>,
+}
+
+/// Lines `first` to `last` of a file, both included.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lines {
+    pub file: String,
+    pub first: usize,
+    pub last: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 0.
+    pub index: usize,
+    pub count: usize,
+    /// Equal in the shards of one run: a hash of its source, settings and mutants.
+    pub run: String,
+}
+
+/// Where the time went.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    pub stage: String,
+    /// Summed over the workers that took part.
+    pub seconds: f64,
+}
