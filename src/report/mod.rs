@@ -1,7 +1,16 @@
 //! Everything that a person or another program reads: a file for each format.
 
-use crate::model::{Event, Judged, Run, Status};
-use std::io::{self, Write};
+mod digest;
+mod json;
+mod source;
+mod terminal;
+mod text;
+mod words;
+
+pub use terminal::{Console, error, show};
+
+use crate::model::Run;
+use std::io::{self, BufWriter, Write};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
@@ -18,31 +27,19 @@ pub enum Format {
 }
 
 /// Prints a run. `Github` also appends the job summary to `$GITHUB_STEP_SUMMARY`, if that is set.
-pub fn write(_format: Format, _run: &Run, _out: &mut dyn Write) -> io::Result<()> {
-    Ok(())
+pub fn write(format: Format, run: &Run, out: &mut dyn Write) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    let written = match format {
+        Format::Json => json::write(&run.report, &mut out),
+        _ => Ok(()),
+    };
+    unless_reader_left(written.and_then(|()| out.flush()))
 }
 
-/// `nsmut show`: the diff, verdict and evidence of one mutant, and its log, on standard output.
-pub fn show(_judged: &Judged, _log: Option<&str>) -> io::Result<()> {
-    Ok(())
-}
-
-/// Prints an error, with the help of a `Stop`, on standard error, and gives its exit status.
-pub fn error(_error: &anyhow::Error) -> Status {
-    Status::Internal
-}
-
-/// The terminal or log during a run. Stages, warnings and progress go to standard error; misses
-/// and the summary to standard output.
-#[derive(Default)]
-pub struct Console {}
-
-impl Console {
-    pub fn event(&mut self, _event: &Event) {}
-
-    /// Call about ten times a second.
-    pub fn tick(&mut self) {}
-
-    /// Ends the progress bar and prints the summary, which points to `html`.
-    pub fn summary(&mut self, _run: &Run, _html: &std::path::Path, _timings: bool) {}
+/// `nsmut report | head` is no error.
+fn unless_reader_left(written: io::Result<()>) -> io::Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
 }

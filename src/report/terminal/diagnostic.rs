@@ -1,0 +1,44 @@
+//! A miss in the style of a rustc diagnostic.
+
+use crate::model::{Judged, Mutant};
+use crate::report::source::Source;
+use crate::report::{digest, text, words};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+pub fn miss(judged: &Judged, source: &str) -> String {
+    let label = match judged.mutant.replacement.trim() {
+        "" => String::new(),
+        replacement => format!("replaced with `{}`", text::cut(&text::line(replacement), 80)),
+    };
+    render(judged, source, judged.mutant.description(), &label, &words::grounds(judged))
+}
+
+/// One entry for all the unreached mutants of a function.
+pub fn unreached(first: &Judged, source: &str, mutants: usize) -> String {
+    let title = digest::unreached_code(mutants, &first.mutant.function);
+    // The first is often the whole body, of which one line says enough.
+    let Mutant { line, end_line, end_column, .. } = first.mutant;
+    let end_column = if end_line == line { end_column } else { usize::MAX };
+    let mutant = Mutant { end_line: line, end_column, ..first.mutant.clone() };
+    render(&Judged { mutant, finding: first.finding.clone() }, source, &title, "the first", &[])
+}
+
+fn render(judged: &Judged, source: &str, title: &str, label: &str, notes: &[String]) -> String {
+    let Judged { mutant, finding } = judged;
+    let (source, path, id) =
+        (Source::new(source), text::line(&mutant.file), text::line(words::short_id(mutant)));
+    let title = text::cut(&text::line(title), 300).into_owned();
+    let title = Level::WARNING.with_name(finding.verdict.name()).primary_title(title);
+    let group = match source.excerpt(mutant) {
+        Some((lines, span)) => {
+            let mark =
+                AnnotationKind::Primary.span(span).label(Some(label).filter(|l| !l.is_empty()));
+            let snippet = Snippet::source(lines).line_start(mutant.line).path(path);
+            Group::with_title(title).element(snippet.annotation(mark))
+        }
+        None => Group::with_title(title).element(Origin::path(path)),
+    };
+    let note = |note: &String| Level::NOTE.message(text::cut(&text::line(note), 500).into_owned());
+    let help = Level::HELP.message(format!("nsmut show {id}"));
+    Renderer::styled().render(&[group.elements(notes.iter().map(note)).element(help)]) + "\n\n"
+}
