@@ -1,10 +1,25 @@
 //! Walks each target's module tree and collects its mutants.
 
-use crate::model::Mutant;
-use nsmut_mutators::Edit;
+mod diff;
+mod found;
+mod reader;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use diff::diff;
+pub use nsmut_mutators::{FAMILIES, Family, Set};
+
+use crate::model::{Mutant, Stop};
+use nsmut_mutators::syntax::STACK_BYTES;
+use nsmut_mutators::{Edit, Settings, UnknownName};
+use rayon::prelude::*;
+use reader::Reader;
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use tree::Pending;
 
 /// The root file of a library, binary or proc-macro target.
 pub struct Root {
@@ -54,15 +69,50 @@ pub struct Found {
 /// Finds the mutants of `roots`. `read` gives the bytes of a path from the workspace root;
 /// `wanted` says whether a file's mutants are asked for (its modules are followed either way).
 pub fn discover(
-    _roots: &[Root],
-    _options: &Options,
-    _read: &(dyn Fn(&Path) -> std::io::Result<Vec<u8>> + Sync),
-    _wanted: &(dyn Fn(&str) -> bool + Sync),
+    roots: &[Root],
+    options: &Options,
+    read: &(dyn Fn(&Path) -> std::io::Result<Vec<u8>> + Sync),
+    wanted: &(dyn Fn(&str) -> bool + Sync),
 ) -> anyhow::Result<Discovery> {
-    Ok(Discovery::default())
+    let reader = Reader { settings: options.settings()?, read, wanted };
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+
+    let mut roots: Vec<&Root> = roots.iter().collect();
+    roots.sort_by_key(|root| (&root.package, &root.file));
+    let mut level: Vec<Pending> = roots.into_iter().map(Pending::root).collect();
+    let mut seen = HashSet::new();
+    let mut discovery = Discovery::default();
+    while !level.is_empty() {
+        level.retain(|file| seen.insert(file.path.clone()));
+        let visits: Vec<_> = pool.install(|| level.par_iter().map(|f| reader.visit(f)).collect());
+        level.clear();
+        for visit in visits {
+            let visit = visit?;
+            discovery.files.extend(visit.file);
+            discovery.warnings.extend(visit.warnings);
+            level.extend(visit.modules);
+        }
+    }
+    discovery.files.sort_by(|a, b| a.package.cmp(&b.package));
+    Ok(discovery)
 }
 
-/// The diff of one edit, for `git apply`. Its cost does not grow with the file.
-pub fn diff(_path: &str, _source: &str, _edit: &Edit) -> String {
-    String::new()
+impl Options {
+    fn settings(&self) -> Result<Settings, Stop> {
+        let selection = self.mutators.parse().map_err(|unknown: UnknownName| {
+            let families: Vec<_> = FAMILIES.iter().map(|family| family.name).collect();
+            Stop::usage(unknown.to_string()).help(format!(
+                "the sets are default, classic, all and none; the families are {}",
+                families.join(", ")
+            ))
+        })?;
+        let error_value = |code: &String| {
+            nsmut_mutators::error_value(code).map_err(|error| {
+                Stop::usage(format!("the error value `{code}` does not parse: {}", error.message))
+                    .help("give a Rust expression, as in --error 'MyError::Broken'")
+            })
+        };
+        let error_values = self.error_values.iter().map(error_value).collect::<Result<_, _>>()?;
+        Ok(Settings { selection, error_values, skip_calls: self.skip_calls.clone() })
+    }
 }

@@ -8,8 +8,7 @@ use syn::{Expr, Macro, Pat, Token};
 /// if the arguments are not expressions.
 pub fn macro_exprs(call: &Macro) -> Vec<Expr> {
     let tokens = call.tokens.clone();
-    let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-    let exprs = match name.as_str() {
+    let exprs = match super::last_name(&call.path).as_str() {
         "matches" | "assert_matches" | "debug_assert_matches" => scrutinee_and_guard.parse2(tokens),
         "json" => json_value(tokens),
         _ => arguments.parse2(tokens),

@@ -1,8 +1,15 @@
 //! Parses Rust, and maps what it finds back to bytes of the file as it is saved.
 
+mod depth;
+mod edition2015;
+pub(crate) mod lexer;
+mod lines;
 mod macros;
+mod spell;
 
+pub use lines::Lines;
 pub use macros::macro_exprs;
+pub(crate) use spell::spell;
 
 use proc_macro2::{Span, TokenStream};
 use std::fmt;
@@ -26,10 +33,52 @@ pub struct Error {
     pub message: String,
 }
 
+/// Parses a file of any edition.
 pub fn parse(source: &str) -> Result<Parsed, Error> {
+    if let Some(offset) = depth::excess(source) {
+        let (line, column) = Lines::new(source).position(offset);
+        let message = format!(
+            "nested too deeply: the limit is {} brackets, or {} operators in one expression",
+            depth::LIMIT / depth::BRACKETS,
+            depth::LIMIT
+        );
+        return Err(Error { line, column, message });
+    }
     let skipped = preamble(source);
-    let tokens: TokenStream = source[skipped..].parse().map_err(syn::Error::from)?;
-    Ok(Parsed { file: syn::parse2(tokens)?, skipped })
+    let tokens = || {
+        source[skipped..].parse::<TokenStream>().map_err(|error| {
+            syn::Error::new(error.span(), "an unmatched bracket or quote, or a stray character")
+        })
+    };
+    let file = syn::parse2(tokens()?).or_else(|modern| {
+        // The reading that gets further is of the right edition.
+        syn::parse2(edition2015::modernize(tokens()?))
+            .map_err(|old| if old.span().start() > modern.span().start() { old } else { modern })
+    })?;
+    Ok(Parsed { file, skipped })
+}
+
+/// Frees the copy of every parsed text that this thread keeps until it ends. No [`Parsed`] of this
+/// thread may be used afterwards.
+pub fn forget_spans() {
+    proc_macro2::extra::invalidate_current_thread_spans();
+}
+
+/// The last segment of a path: `min` for `std::cmp::min`.
+pub(crate) fn last_name(path: &syn::Path) -> String {
+    path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+}
+
+/// The name of the function or method that `expr` calls.
+pub(crate) fn callee(expr: &syn::Expr) -> Option<&syn::Ident> {
+    match expr {
+        syn::Expr::MethodCall(call) => Some(&call.method),
+        syn::Expr::Call(call) => match &*call.func {
+            syn::Expr::Path(function) => Some(&function.path.segments.last()?.ident),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 impl Parsed {

@@ -1,0 +1,53 @@
+//! Gives each mutant a key made of what it is, not of where it is.
+//!
+//! The key holds the enclosing items, the family, the new text and the tokens next to the edit.
+//! Those end at any mark that parts statements or that rustfmt may add or drop. Mutants that are
+//! still alike are numbered in source order.
+
+use super::Mutation;
+use crate::syntax::lexer::{Kind, Token};
+use std::collections::HashMap;
+
+/// How many tokens count on each side of the start of an edit.
+const REACH: usize = 12;
+
+pub fn assign(mutations: &mut [Mutation], tokens: &[Token]) {
+    let mut seen: HashMap<blake3::Hash, u32> = HashMap::new();
+    let mut text = String::new();
+    for mutation in mutations {
+        // The place keeps the numbering apart from that of mutants which other sets add.
+        text.clear();
+        text.extend([&mutation.scope, "\0", mutation.family.name, "\0"]);
+        text.push(char::from(mutation.place as u8));
+        text.extend(mutation.replacement.split(|c: char| c.is_whitespace() || ",{}".contains(c)));
+        if !mutation.family.replaces_bodies() {
+            let at = tokens.partition_point(|token| token.start < mutation.edit.range.start);
+            neighbours(tokens, (0..at).rev(), &mut text);
+            neighbours(tokens, at..tokens.len(), &mut text);
+        }
+        let count = seen.entry(blake3::hash(text.as_bytes())).or_default();
+        *count += 1;
+        mutation.key = blake3::hash(format!("{text}\0{count}").as_bytes()).into();
+    }
+}
+
+fn neighbours(tokens: &[Token], indices: impl Iterator<Item = usize>, text: &mut String) {
+    let is_trailing_comma = |index: usize| {
+        tokens[index].text == ","
+            && tokens
+                .get(index + 1)
+                .is_some_and(|next| next.kind == Kind::Close || next.text == ">")
+    };
+    let is_boundary = |index: usize| match tokens[index].text {
+        "{" | "}" | ";" | "," | "|" => true,
+        ">" => index > 0 && tokens[index - 1].text == "=",
+        _ => false,
+    };
+    text.push('\0');
+    let near = indices.filter(|&i| !is_trailing_comma(i)).take_while(|&i| !is_boundary(i));
+    for token in near.take(REACH).map(|index| &tokens[index]) {
+        // A string that spans lines holds the line endings of its file.
+        text.extend(token.text.chars().filter(|&c| c != '\r').take(64));
+        text.push(' ');
+    }
+}

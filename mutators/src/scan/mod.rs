@@ -1,0 +1,98 @@
+//! Finds the mutants and the module declarations of one file.
+
+mod attributes;
+mod identity;
+mod modules;
+mod place;
+mod skip;
+mod visit;
+mod walk;
+
+pub use modules::{Module, Segment};
+pub use place::Place;
+pub use skip::Skip;
+
+use crate::family::{FAMILIES, Family, Set};
+use crate::syntax::lexer::{Kind, lex};
+use crate::syntax::{self, Lines, spell};
+use crate::{Edit, Selection, junk};
+use std::ops::Range;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub selection: Selection,
+    /// Expressions for `Err(…)`, as [`error_value`] spells them.
+    pub error_values: Vec<String>,
+    /// Functions and methods whose calls are not looked into.
+    pub skip_calls: Vec<String>,
+}
+
+/// Checks that `code` is an expression, and spells it as names do.
+pub fn error_value(code: &str) -> Result<String, syntax::Error> {
+    Ok(spell(&syn::parse_str::<syn::Expr>(code)?))
+}
+
+#[derive(Default)]
+pub struct Scan {
+    pub mutations: Vec<Mutation>,
+    /// The `mod name;` declarations, in source order.
+    pub modules: Vec<Module>,
+    /// Each with its line.
+    pub warnings: Vec<(usize, String)>,
+}
+
+pub struct Mutation {
+    pub family: &'static Family,
+    pub edit: Edit,
+    /// The name without its position.
+    pub description: String,
+    /// The new text, without the spaces that keep it apart from its neighbours.
+    pub replacement: String,
+    pub function: Option<Arc<Function>>,
+    /// Unique in its file, whatever the layout, the selection and the code elsewhere.
+    pub key: [u8; 32],
+    /// The reason that a skip comment gives.
+    pub skipped: Option<String>,
+    /// A `cfg` or a macro may leave this code out of a build.
+    pub conditional: bool,
+    /// The narrowest set that mutates this place.
+    pub(crate) place: Set,
+    /// The names of the items around it.
+    scope: Arc<str>,
+}
+
+pub struct Function {
+    /// With the modules, the `impl` and the functions around it.
+    pub name: String,
+    /// With its attributes and signature.
+    pub range: Range<usize>,
+}
+
+/// Scans a file. `place` is that of its `mod` declaration, or the default for a crate root.
+pub fn scan(source: &str, place: Place, settings: &Settings) -> Result<Scan, syntax::Error> {
+    let parsed = syntax::parse(source)?;
+    let (comments, tokens): (Vec<_>, Vec<_>) = lex(source).partition(|t| t.kind == Kind::Comment);
+    let lines = Lines::new(source);
+    let directives = skip::directives(&comments);
+
+    // Whether a comment suppresses anything must not depend on the selection.
+    let everything = !directives.is_empty();
+    let needed = |family: &Family, place| everything || settings.selection.holds(family, place);
+    let families = &FAMILIES.iter().filter(|f| needed(f, Set::Classic)).collect::<Vec<_>>();
+    let beyond_classic = families.iter().any(|family| needed(family, Set::Default));
+    let input = walk::Input { source, parsed: &parsed, families, settings, beyond_classic };
+    let mut scan = walk::walk(&input, place);
+
+    identity::assign(&mut scan.mutations, &tokens);
+    skip::apply(&mut scan, &directives, &parsed, &tokens, &lines);
+    scan.mutations.retain(|mutation| settings.selection.holds(mutation.family, mutation.place));
+    junk::drop_repeats(&mut scan.mutations, source);
+    Ok(scan)
+}
+
+#[cfg(test)]
+pub(crate) fn mutations(source: &str, selection: &str) -> Vec<Mutation> {
+    let settings = Settings { selection: selection.parse().unwrap(), ..Settings::default() };
+    scan(source, Place::default(), &settings).unwrap().mutations
+}

@@ -1,0 +1,134 @@
+//! Keeps track of where the walk is, and offers each node to the families.
+
+use super::{Function, Mutation, Place, Scan, Segment, Settings, attributes};
+use crate::family::Family;
+use crate::site::{Node, Site};
+use crate::syntax::Parsed;
+use crate::{Edit, junk};
+use std::sync::Arc;
+use syn::Attribute;
+use syn::visit::Visit;
+
+/// What stays the same throughout a file.
+pub struct Input<'a> {
+    pub source: &'a str,
+    pub parsed: &'a Parsed,
+    pub families: &'a [&'static Family],
+    pub settings: &'a Settings,
+    /// Whether it is worth parsing what only other sets than `classic` mutate.
+    pub beyond_classic: bool,
+}
+
+/// What a node inherits from the items around it.
+#[derive(Clone, Default)]
+pub struct Scope {
+    /// The prefix of function names.
+    pub namespace: Arc<str>,
+    pub function: Option<Arc<Function>>,
+    pub modules: Vec<Segment>,
+}
+
+pub struct Walker<'a> {
+    pub input: &'a Input<'a>,
+    pub scan: &'a mut Scan,
+    pub ancestors: Vec<Node<'a>>,
+    pub scope: Scope,
+    pub place: Place,
+    /// The current item holds an attribute that may remove code.
+    pub conditional: bool,
+}
+
+pub fn walk(input: &Input, place: Place) -> Scan {
+    let mut scan = Scan::default();
+    let (ancestors, scope) = Default::default();
+    Walker { input, scan: &mut scan, ancestors, scope, place, conditional: false }
+        .visit_file(&input.parsed.file);
+    scan
+}
+
+impl<'a> Walker<'a> {
+    /// Mutates `node`, then lets `descend` visit its children.
+    pub fn enter(&mut self, node: Node<'a>, descend: impl FnOnce(&mut Self)) {
+        let noise = self.place.noise || junk::is_noise(&self.site(node));
+        let closed = matches!(node, Node::Notation);
+        self.within(Place { noise, closed, ..self.place }, |walker| {
+            walker.mutate(node);
+            walker.ancestors.push(node);
+            descend(walker);
+            walker.ancestors.pop();
+        });
+    }
+
+    pub fn within(&mut self, place: Place, descend: impl FnOnce(&mut Self)) {
+        let outer = self.place;
+        self.place = outer.and(place);
+        descend(self);
+        self.place = outer;
+    }
+
+    /// Calls `descend` unless the attributes exclude their code.
+    pub fn guarded(
+        &mut self,
+        (attributes, known_to_classic): (&'a [Attribute], bool),
+        descend: impl FnOnce(&mut Self),
+    ) {
+        if !(known_to_classic && attributes::exclude(attributes)) {
+            let closed = attributes::exclude_on_a_closer_look(attributes);
+            self.within(Place { closed, ..self.place }, descend);
+        }
+    }
+
+    /// Marks all that `descend` finds as conditional if it meets such an attribute anywhere.
+    pub fn item(&mut self, descend: impl FnOnce(&mut Self)) {
+        let (mutations, modules) = (self.scan.mutations.len(), self.scan.modules.len());
+        let outer = std::mem::take(&mut self.conditional);
+        descend(self);
+        if std::mem::replace(&mut self.conditional, outer) {
+            self.scan.mutations[mutations..].iter_mut().for_each(|m| m.conditional = true);
+            self.scan.modules[modules..].iter_mut().for_each(|m| m.conditional = true);
+        }
+    }
+
+    /// Calls `descend` with `name` added to the namespace. It may change the scope further.
+    pub fn named(&mut self, name: &str, descend: impl FnOnce(&mut Self)) {
+        let outer = self.scope.clone();
+        let separator = if outer.namespace.is_empty() { "" } else { "::" };
+        self.scope.namespace = [&outer.namespace, separator, name].concat().into();
+        descend(self);
+        self.scope = outer;
+    }
+
+    fn site(&self, node: Node<'a>) -> Site<'_> {
+        let Input { source, parsed, settings, .. } = *self.input;
+        let function = self.scope.function.as_ref().map_or("", |function| &function.name);
+        Site { node, ancestors: &self.ancestors, function, source, parsed, settings }
+    }
+
+    fn mutate(&mut self, node: Node<'a>) {
+        let site = self.site(node);
+        let mut found = Vec::new();
+        for &family in self.input.families {
+            let Some(place) = self.place.set_for(family) else { continue };
+            for change in (family.mutate)(&site).unwrap_or_default() {
+                let description = if site.function.is_empty() || family.replaces_bodies() {
+                    change.description
+                } else {
+                    format!("{} in {}", change.description, site.function)
+                };
+                found.push(Mutation {
+                    family,
+                    edit: Edit::spaced(site.source, change.range, &change.text),
+                    description,
+                    replacement: change.text,
+                    function: self.scope.function.clone(),
+                    key: [0; 32],
+                    skipped: None,
+                    conditional: false,
+                    place,
+                    scope: self.scope.namespace.clone(),
+                });
+            }
+        }
+        self.scan.mutations.append(&mut found);
+    }
+}

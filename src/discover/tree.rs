@@ -1,0 +1,93 @@
+//! Where rustc looks for the file of a module.
+
+use super::Root;
+use nsmut_mutators::{Module, Place, Skip};
+use std::path::{Component, Path, PathBuf};
+
+/// A file that is yet to be read, with what it inherits from its declaration.
+#[derive(Clone, Default)]
+pub struct Pending {
+    pub package: String,
+    /// From the workspace root, without `..`.
+    pub path: PathBuf,
+    /// As the declarations spell it, which is how names show it.
+    pub spelled: PathBuf,
+    pub origin: Origin,
+    pub place: Place,
+    /// A `cfg` may leave the file out of the build.
+    pub conditional: bool,
+    pub skips: Vec<Skip>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Origin {
+    #[default]
+    Root,
+    Name,
+    PathAttribute,
+}
+
+impl Pending {
+    pub fn root(root: &Root) -> Pending {
+        let (package, spelled) = (root.package.clone(), root.file.clone());
+        Pending { package, path: normal(&spelled), spelled, ..Pending::default() }
+    }
+
+    pub fn is_outside_workspace(&self) -> bool {
+        self.path.is_absolute() || self.path.starts_with("..")
+    }
+
+    /// The files that `module`, declared in this one, may stand for. Each inner list holds
+    /// alternatives of which one should exist; a `cfg_attr` with a `path` adds a list.
+    pub fn candidates(&self, module: &Module) -> Vec<Vec<Pending>> {
+        let Module { own, parents, .. } = module;
+        let child = |file: &str, origin, optional: bool| {
+            let first_has_path =
+                parents.first().map_or(origin != Origin::Name, |p| p.path.is_some());
+            let beside = self.origin != Origin::Name || first_has_path;
+            // cargo-mutants knows fewer of these cases, and so finds no file in the others.
+            let beside_in_classic =
+                self.origin == Origin::Root || (parents.is_empty() && origin != Origin::Name);
+            let is_mod_rs = self.spelled.ends_with("mod.rs");
+            let mut place = module.place;
+            place.beyond_classic |= optional || !(is_mod_rs || beside == beside_in_classic);
+
+            let mut spelled = self.spelled.with_extension("");
+            if beside || is_mod_rs {
+                spelled.pop();
+            }
+            spelled.extend(parents.iter().map(|p| p.path.as_ref().unwrap_or(&p.name)));
+            spelled.push(file);
+            Pending {
+                package: self.package.clone(),
+                path: normal(&spelled),
+                spelled: spelled.components().collect(),
+                origin,
+                place,
+                conditional: self.conditional || module.conditional,
+                skips: [&self.skips[..], &module.skips].concat(),
+            }
+        };
+        let plain = match &own.path {
+            Some(path) => vec![child(path, Origin::PathAttribute, false)],
+            None => [".rs", "/mod.rs"]
+                .map(|end| child(&format!("{}{end}", own.name), Origin::Name, false))
+                .into(),
+        };
+        let optional = own.conditional_paths.iter();
+        let optional = optional.map(|path| vec![child(path, Origin::PathAttribute, true)]);
+        std::iter::once(plain).chain(optional).collect()
+    }
+}
+
+fn normal(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            part => normal.push(part),
+        }
+    }
+    normal
+}
