@@ -15,20 +15,31 @@ pub struct Section<'a> {
 pub struct Entry<'a> {
     /// The function of a miss. Entries of one group are neighbours.
     pub group: Option<String>,
-    /// The mutant, if the entry is about just one.
-    pub judged: Option<&'a Judged>,
+    /// The mutant that the entry is about, or the first of several.
+    pub first: Option<&'a Judged>,
+    several: bool,
     pub text: String,
     pub note: Option<String>,
 }
 
 impl<'a> Entry<'a> {
     fn plain(text: String) -> Entry<'a> {
-        Entry { group: None, judged: None, text, note: None }
+        Entry { group: None, first: None, several: false, text, note: None }
     }
 
     fn of(judged: &'a Judged, note: Option<String>) -> Entry<'a> {
-        Entry { judged: Some(judged), note, ..Entry::plain(judged.mutant.name.clone()) }
+        Entry { first: Some(judged), note, ..Entry::plain(judged.mutant.name.clone()) }
     }
+
+    /// The mutant, if the entry is about just one.
+    pub fn only(&self) -> Option<&'a Judged> {
+        self.first.filter(|_| !self.several)
+    }
+}
+
+/// Whether a mutant counts against the run.
+pub fn fails(finding: &Finding) -> bool {
+    finding.is_new_miss() || finding.fault.is_some() || finding.verdict == Verdict::Error
 }
 
 /// The sections that have entries.
@@ -98,12 +109,11 @@ fn misses(report: &Report) -> Vec<Entry<'_>> {
         let unreached = match unreached[..] {
             [] => None,
             [only] => Some(Entry::of(only, None)),
-            [Judged { mutant, .. }, ..] => Some(Entry::plain(format!(
-                "{file}:{}:{}: {}",
-                mutant.line,
-                mutant.column,
-                unreached_code(unreached.len(), function)
-            ))),
+            [first @ Judged { mutant, .. }, ..] => {
+                let phrase = unreached_code(unreached.len(), function);
+                let text = format!("{file}:{}:{}: {phrase}", mutant.line, mutant.column);
+                Some(Entry { several: true, text, ..Entry::of(first, None) })
+            }
         };
         let all = ran.into_iter().map(|judged| Entry::of(judged, None)).chain(unreached);
         entries.extend(all.map(|entry| Entry { group: Some(group.clone()), ..entry }));

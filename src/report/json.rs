@@ -10,7 +10,7 @@ pub fn write(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
     out.write_all(b"\n")
 }
 
-/// Compact, but for a line break before each element of an outermost array.
+/// Compact, but for a line break before each record of an outermost array.
 struct Records {
     open_arrays: usize,
 }

@@ -1,9 +1,16 @@
 //! Everything that a person or another program reads: a file for each format.
 
 mod digest;
+mod github;
+mod html;
 mod json;
+mod junit;
+mod markdown;
+mod sarif;
 mod source;
+mod stryker;
 mod terminal;
+mod test_index;
 mod text;
 mod words;
 
@@ -31,7 +38,12 @@ pub fn write(format: Format, run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, out);
     let written = match format {
         Format::Json => json::write(&run.report, &mut out),
-        _ => Ok(()),
+        Format::Html => html::write(run, &mut out),
+        Format::Markdown => markdown::write(&run.report, markdown::COMMENT_BYTES, &mut out),
+        Format::Junit => junit::write(&run.report, &mut out),
+        Format::Sarif => sarif::write(run, &mut out),
+        Format::Github => github::write(&run.report, &mut out),
+        Format::Stryker => stryker::write(run, &mut out),
     };
     unless_reader_left(written.and_then(|()| out.flush()))
 }

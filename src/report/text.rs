@@ -51,3 +51,9 @@ pub fn cut(text: &str, bytes: usize) -> Cow<'_, str> {
     }
     format!("{}…", &text[..text.floor_char_boundary(bytes - '…'.len_utf8())]).into()
 }
+
+/// A diff without the names of its file, unless it changes several.
+pub fn hunks(diff: &str) -> Cow<'_, str> {
+    let start = diff.find("\n@@ ").filter(|at| !diff[*at..].contains("\n+++ "));
+    block(start.map_or(diff, |at| &diff[at + 1..]).trim_end_matches(['\r', '\n']))
+}

@@ -1,5 +1,6 @@
-//! The phrases that all formats share. They may hold users' text, which each format must escape.
+//! The phrases that all formats share. They may hold users' text, which each format escapes.
 
+use super::text;
 use crate::model::{BlockedKind, Finding, Judged, Mutant, Report, Score, Verdict};
 
 /// `1 mutant`, `2 mutants`.
@@ -126,4 +127,11 @@ pub fn caveats(report: &Report) -> Vec<String> {
         caveats.push("Only what the change touches was tested.".into());
     }
     caveats
+}
+
+/// The mutant and the grounds for its verdict, a line each.
+pub fn message(judged: &Judged) -> String {
+    let headline = format!("{}: {}", judged.finding.verdict.name(), judged.mutant.description());
+    let lines = [headline].into_iter().chain(grounds(judged));
+    Vec::from_iter(lines.map(|line| text::cut(&text::line(&line), 400).into_owned())).join("\n")
 }

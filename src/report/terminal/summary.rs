@@ -54,9 +54,9 @@ fn section(Section { title, fails, entries }: &Section) -> String {
     styled + "\n"
 }
 
-fn entry(Entry { judged, text, note, .. }: &Entry, indent: &str) -> String {
+fn entry(entry @ Entry { text, note, .. }: &Entry, indent: &str) -> String {
     let mut styled = format!("{indent}{}", fitted(text));
-    if let Some(judged) = judged {
+    if let Some(judged) = entry.only() {
         let (verdict, id) = (judged.finding.verdict, fitted(words::short_id(&judged.mutant)));
         let style = style_of(verdict);
         styled += &format!("  {style}{}{style:#} {DIM}{id}{DIM:#}", verdict.name());

@@ -1,0 +1,130 @@
+//! What the page's script reads.
+
+use crate::model::{Engine, Finding, Judged, Run, Timing, Verdict, Versions};
+use crate::report::source::Sources;
+use crate::report::test_index::TestIndex;
+use crate::report::{digest, text, words};
+use serde::Serialize;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Data<'a> {
+    versions: &'a Versions,
+    counts: String,
+    score: String,
+    complete: bool,
+    caveats: Vec<String>,
+    knows_all_killers: bool,
+    timings: &'a [Timing],
+    unchecked: Vec<(Cow<'a, str>, usize, usize)>,
+    /// Name, class and meaning.
+    verdicts: [(Verdict, &'static str, &'static str); Verdict::ALL.len()],
+    tests: Vec<Cow<'a, str>>,
+    files: Vec<File<'a>>,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    path: Cow<'a, str>,
+    source: String,
+    mutants: Vec<Mutant<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Mutant<'a> {
+    id: &'a str,
+    text: Cow<'a, str>,
+    /// As its name gives it.
+    column: usize,
+    /// First line and column, last line and column, for JavaScript's strings.
+    span: [usize; 4],
+    function: Option<Cow<'a, str>>,
+    family: &'a str,
+    replacement: String,
+    diff: Cow<'a, str>,
+    verdict: Verdict,
+    engine: Engine,
+    killers: Vec<usize>,
+    runners: Vec<usize>,
+    runner_count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    blocked: Vec<Cow<'a, str>>,
+    /// Why it fails the run, if the verdict does not say it all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    alerts: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    known: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    reused: bool,
+}
+
+impl<'a> Data<'a> {
+    pub fn of(run: &'a Run) -> Data<'a> {
+        let (report, sources, tests) = (&run.report, Sources::of(run), TestIndex::of(&run.report));
+        let mut files = BTreeMap::<&str, Vec<_>>::new();
+        for judged in &report.mutants {
+            files.entry(&judged.mutant.file).or_default().push(mutant(judged, &sources, &tests));
+        }
+        let file = |(path, mutants)| File {
+            path: text::line(path),
+            source: sources.text(path).to_owned(),
+            mutants,
+        };
+        let unchecked = report.unchecked.iter();
+        Data {
+            versions: &report.versions,
+            counts: words::counts(report),
+            score: words::score(report),
+            complete: report.complete,
+            caveats: words::caveats(report),
+            knows_all_killers: digest::knows_all_killers(report),
+            timings: &report.timings,
+            unchecked: unchecked.map(|it| (text::line(&it.file), it.first, it.last)).collect(),
+            verdicts: Verdict::ALL
+                .map(|verdict| (verdict, class(verdict), words::meaning(verdict))),
+            tests: tests.names.iter().map(|name| text::line(name)).collect(),
+            files: files.into_iter().map(file).collect(),
+        }
+    }
+}
+
+fn class(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Error => "error",
+        verdict if verdict.is_detected() => "detected",
+        verdict if verdict.is_missed() => "missed",
+        _ => "unscored",
+    }
+}
+
+fn mutant<'a>(judged: &'a Judged, sources: &Sources, tests: &TestIndex) -> Mutant<'a> {
+    let Judged { mutant, finding } = judged;
+    let Finding { verdict, engine, known, reused, .. } = *finding;
+    let span = sources.span(mutant);
+    let alerts = finding.fault.clone().into_iter().chain(words::lost(finding));
+    Mutant {
+        id: &mutant.id,
+        text: text::line(mutant.description()),
+        column: mutant.column,
+        span: [span.start.line, span.start.column, span.end.line, span.end.column],
+        function: mutant.function.as_deref().map(text::line),
+        family: &mutant.mutator,
+        replacement: text::line(&text::cut(mutant.replacement.trim(), 32)).into_owned(),
+        diff: text::hunks(&mutant.diff),
+        verdict,
+        engine,
+        killers: tests.numbers(&finding.killed_by).collect(),
+        runners: tests.numbers(&finding.covered_by).collect(),
+        runner_count: finding.covered_by_count,
+        evidence: finding.evidence.as_deref().map(text::output),
+        blocked: finding.blocked.iter().map(|blocked| text::line(&blocked.target)).collect(),
+        alerts: alerts.map(|alert| text::output(&alert)).collect(),
+        known,
+        reused,
+    }
+}

@@ -1,0 +1,43 @@
+// The run, with the links between its parts that the views need.
+
+const run = JSON.parse(document.getElementById("data").textContent);
+const verdicts = new Map(run.verdicts.map(([name, kind, meaning]) => [name, { kind, meaning }]));
+const files = new Map(run.files.map((file) => [file.path, file]));
+const tests = run.tests.map((name) => ({ name, kills: 0, alone: 0, runs: 0 }));
+const mutants = run.files.flatMap((file) => file.mutants);
+const mutantsById = new Map(mutants.map((mutant) => [mutant.id, mutant]));
+
+/** 0 for what most needs a look. */
+function urgency({ verdict, kind, alerts, known, blocked }) {
+  if (kind === "error" || alerts) return 0;
+  if (kind === "missed") return known ? 3 : verdict === "unreached" ? 2 : 1;
+  if (blocked) return 4;
+  return kind === "detected" ? 5 : 6;
+}
+
+const needsLook = (mutant) => mutant.urgency <= 3;
+
+for (const file of run.files) {
+  for (const mutant of file.mutants) {
+    Object.assign(mutant, { file, line: mutant.span[0], kind: verdicts.get(mutant.verdict).kind });
+    mutant.urgency = urgency(mutant);
+    for (const test of mutant.runners) tests[test].runs += 1;
+    for (const test of mutant.killers) tests[test].kills += 1;
+    if (mutant.killers.length === 1) tests[mutant.killers[0]].alone += 1;
+  }
+  file.mutants.sort((a, b) => a.line - b.line || a.column - b.column);
+}
+
+const nameOf = (mutant) => `${mutant.file.path}:${mutant.line}:${mutant.column}: ${mutant.text}`;
+
+function tally(some) {
+  const counts = { detected: 0, missed: 0, unreached: 0, unscored: 0, error: 0 };
+  for (const { verdict, kind } of some) counts[verdict === "unreached" ? verdict : kind] += 1;
+  return { ...counts, scored: counts.detected + counts.missed + counts.unreached };
+}
+
+/** Rounded down, so that only a part without a miss shows 100. */
+function percent({ detected, scored }, digits = 0) {
+  const scale = 10 ** digits;
+  return scored ? `${(Math.floor((100 * scale * detected) / scored) / scale).toFixed(digits)}%` : "–";
+}

@@ -1,0 +1,76 @@
+// All about one mutant, or about the run when none is chosen.
+
+const KEYS = [
+  ["j k", "next or previous mutant"],
+  ["n p", "next or previous miss"],
+  ["1 2 3", "mutants, source, tests"],
+  ["/", "search"],
+  ["t", "light or dark"],
+  ["Esc", "back to this page"],
+];
+
+const part = (title, ...body) => make("section", null, make("h3", null, title), ...body);
+const bullets = (items) => make("ul", null, items.map((item) => make("li", null, item)));
+const pairs = (rows) => make("div.pairs", null, rows.flat().map((cell) => make("span", null, cell)));
+
+function testLinks(numbers, total) {
+  const links = numbers.map((number) => {
+    const { name } = tests[number];
+    return make("a.link", { href: address({ view: "mutants", test: name }) }, make("code", null, name));
+  });
+  return bullets(total > numbers.length ? [...links, `and ${total - numbers.length} more`] : links);
+}
+
+function diffBlock(diff) {
+  const tones = { "+": ".detected", "-": ".missed", "@": ".faint" };
+  return make("pre.diff", null, diff.split("\n").map((line) => make(`div${tones[line[0]] ?? ""}`, null, line)));
+}
+
+function toPaste(text) {
+  const shown = make("pre", null, text);
+  async function copy({ currentTarget: button }) {
+    // A page served over plain HTTP has no clipboard; the selection is there for Ctrl-C.
+    getSelection().selectAllChildren(shown);
+    if (!navigator.clipboard) return;
+    await navigator.clipboard.writeText(text);
+    button.textContent = "Copied";
+  }
+  return make("div.paste", null, shown, make("button", { type: "button", click: copy }, "Copy"));
+}
+
+function mutantDetail(mutant) {
+  const { id, verdict, evidence, killers, runners, family, blocked } = mutant;
+  const place = `${mutant.file.path}:${mutant.line}:${mutant.column}`;
+  const facts = [family, `${mutant.engine} engine`, mutant.reused && "reused", mutant.known && "known miss"];
+  return [
+    make("p", null, badge(mutant), " ", make("span.faint", null, verdicts.get(verdict).meaning)),
+    make("h2", null, mutant.text),
+    make("p", null, make("a.link", { href: address({ mutant: id }), title: "A link to this mutant" }, place)),
+    make("p.faint", null, facts.filter(Boolean).join(" · ")),
+    ...(mutant.alerts ?? []).map((alert) => make("p.alert", null, alert)),
+    mutant.diff && part("Change", diffBlock(mutant.diff)),
+    killers.length > 0 && part("Detected by", testLinks(killers, killers.length)),
+    evidence && part(verdict === "unviable" ? "Compiler error" : "Evidence", make("pre", null, evidence)),
+    blocked && part("Tried to reach", bullets(blocked.map((target) => make("code", null, target)))),
+    runners.length > 0 && part(`Run by ${plural(mutant.runnerCount, "test")}`, testLinks(runners, mutant.runnerCount)),
+    part("Run it again", toPaste(`nsmut replay ${id}`)),
+    family !== "hand_written" && part("Skip it", toPaste(`// nsmut: skip(${family}) REASON`)),
+  ];
+}
+
+function runDetail() {
+  const { nsmut, rustc, commit } = run.versions;
+  const versions = [["nsmut", nsmut], ["rustc", rustc], ["commit", commit]].filter(([, value]) => value);
+  const lines = ([path, first, last]) => make("code", null, `${path}:${first}${last > first ? `-${last}` : ""}`);
+  const timings = run.timings.map(({ stage, seconds }) => [`${seconds.toFixed(2)}s`, stage]);
+  const keys = KEYS.map(([names, does]) => [names.split(" ").flatMap((name) => [make("kbd", null, name), " "]), does]);
+  return [
+    route.mutant && make("p.alert", null, `This run has no mutant ${route.mutant}.`),
+    make("h2", null, `Score: ${run.score}`),
+    make("p", null, `${run.counts}.`),
+    run.unchecked.length > 0 && part("Changed lines that have no mutant", bullets(run.unchecked.map(lines))),
+    part("Keys", pairs(keys)),
+    timings.length > 0 && part("Timings", pairs(timings)),
+    part("Versions", pairs(versions)),
+  ];
+}

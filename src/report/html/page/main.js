@@ -1,0 +1,58 @@
+// Draws the route, and turns keys into routes.
+
+let view;
+let viewKey;
+
+function draw() {
+  route = currentRoute();
+  const mutant = mutantsById.get(route.mutant);
+  // Choosing a mutant keeps the view, and with it the focus and the scroll position.
+  const key = JSON.stringify(["view", "path", "fn", "test", ...FILTERS].map((name) => route[name]));
+  if (key !== viewKey) {
+    view?.close?.();
+    view = route.view === "source" ? sourceView() : route.view === "tests" ? testsView() : listView();
+    viewKey = key;
+    byId("scope").replaceChildren(...scopeLine(view.holds));
+    byId("view").replaceChildren(view.element);
+    byId("view").scrollTop = 0;
+    updateHeader();
+    updateTree();
+  }
+  view.select?.(mutant);
+  markCurrent(byId("view"), "data-mutant", mutant?.id)?.scrollIntoView({ block: "nearest" });
+  byId("detail").replaceChildren(...(mutant ? mutantDetail(mutant) : runDetail()).filter(Boolean));
+  byId("detail").scrollTop = 0;
+}
+
+function step(forward, wanted = () => true) {
+  const order = forward ? view.order : view.order.toReversed();
+  const next = order.slice(order.findIndex(({ id }) => id === route.mutant) + 1).find(wanted);
+  if (next) amend({ mutant: next.id });
+}
+
+const ACTIONS = new Map([
+  ["j", () => step(true)],
+  ["k", () => step(false)],
+  ["n", () => step(true, needsLook)],
+  ["p", () => step(false, needsLook)],
+  ["t", toggleTheme],
+  ["/", () => byId("search").select()],
+  ["Escape", () => amend({ mutant: "" })],
+  ...Object.keys(VIEWS).map((name, index) => [`${index + 1}`, () => location.assign(tabAddress(name))]),
+]);
+
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("input, select")) {
+    if (event.target.id === "search" && ["Escape", "Enter"].includes(event.key)) event.target.blur();
+  } else if (ACTIONS.has(event.key)) {
+    event.preventDefault();
+    ACTIONS.get(event.key)();
+  }
+}
+
+buildHeader();
+buildTree();
+draw();
+addEventListener("hashchange", draw);
+addEventListener("keydown", onKey);

@@ -1,0 +1,9 @@
+//! What people and programs read: the terminal, and every format of `nsmut report`.
+
+mod capture;
+mod formats;
+mod hostile;
+mod limits;
+mod readers;
+mod sample;
+mod terminal;
