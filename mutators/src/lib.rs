@@ -2,10 +2,10 @@
 
 mod edit;
 mod family;
+mod flow;
 mod junk;
 mod scan;
 mod selection;
-#[expect(dead_code, reason = "only the wider sets read all of it")]
 mod site;
 pub mod syntax;
 pub mod weave;

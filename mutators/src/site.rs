@@ -2,9 +2,10 @@
 
 use crate::Settings;
 use crate::syntax::Parsed;
+use std::collections::HashSet;
 use std::ops::Range;
 use syn::spanned::Spanned;
-use syn::{Arm, Block, Expr, Item, Macro, Signature, Stmt};
+use syn::{Arm, Block, Expr, Ident, Item, Lit, Macro, Signature, Stmt};
 
 /// A step on the way from the top of a file down to an expression.
 #[derive(Clone, Copy)]
@@ -30,6 +31,8 @@ pub struct Site<'a> {
     pub ancestors: &'a [Node<'a>],
     /// The name of the innermost function, empty outside any.
     pub function: &'a str,
+    /// The variables that were declared so far without a value.
+    pub declared_empty: &'a HashSet<Ident>,
     pub source: &'a str,
     pub parsed: &'a Parsed,
     pub settings: &'a Settings,
@@ -51,6 +54,22 @@ impl<'a> Site<'a> {
             Node::Expr(expr) => Some(expr),
             _ => None,
         }
+    }
+
+    pub fn parent(&self) -> Option<Node<'a>> {
+        self.ancestors.last().copied()
+    }
+
+    pub fn literal(&self) -> Option<&'a Lit> {
+        match self.expr()? {
+            Expr::Lit(literal) => Some(&literal.lit),
+            _ => None,
+        }
+    }
+
+    /// Whether the node is this very expression, and not just one like it.
+    pub fn is(&self, expr: &Expr) -> bool {
+        self.expr().is_some_and(|own| std::ptr::eq(own, expr))
     }
 
     /// Costs as much as the node is large, so take the ends of a chain from its tokens.

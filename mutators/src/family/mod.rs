@@ -32,12 +32,33 @@ mod values;
 mod arithmetic;
 mod bitwise;
 mod body;
+mod boolean;
+mod boundary;
+mod chain;
+mod character;
 mod comparison;
+mod condition;
+mod default_value;
+mod entry;
+mod jump;
 mod logical;
+mod loop_exit;
 mod match_arm;
 mod match_guard;
+mod method;
+mod number;
+mod off_by_one;
+mod operand;
+mod option;
+mod order;
+mod parameter;
+mod regex;
+mod statement;
+mod string;
 mod struct_field;
+mod swallow;
 mod unary;
+mod variant;
 
 /// Every family. The mutants of one node come in this order.
 pub const FAMILIES: &[Family] = &[
@@ -50,6 +71,27 @@ pub const FAMILIES: &[Family] = &[
     match_arm::FAMILY,
     match_guard::FAMILY,
     struct_field::FAMILY,
+    statement::FAMILY,
+    jump::FAMILY,
+    swallow::FAMILY,
+    condition::FAMILY,
+    boundary::FAMILY,
+    number::FAMILY,
+    boolean::FAMILY,
+    string::FAMILY,
+    option::FAMILY,
+    method::FAMILY,
+    chain::FAMILY,
+    entry::FAMILY,
+    operand::FAMILY,
+    loop_exit::FAMILY,
+    character::FAMILY,
+    variant::FAMILY,
+    default_value::FAMILY,
+    parameter::FAMILY,
+    off_by_one::FAMILY,
+    order::FAMILY,
+    regex::FAMILY,
 ];
 
 /// Checks that `family` turns the function body `code` into exactly `expected`, spaces aside.
@@ -58,7 +100,7 @@ pub const FAMILIES: &[Family] = &[
 pub(crate) fn assert_mutants(family: Family, code: &str, expected: &[&str]) {
     let source = format!("fn f() {{ {code} }}");
     let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let found = crate::scan::mutations(&source, family.name).into_iter().map(|mutation| {
+    let found = crate::scan::unfiltered(&source, family).into_iter().map(|mutation| {
         let mutated = mutation.edit.apply(&source);
         crate::syntax::parse(&mutated).unwrap_or_else(|error| panic!("{mutated}: {error}"));
         words(&mutated["fn f() {".len()..mutated.len() - 1])

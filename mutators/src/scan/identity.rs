@@ -20,15 +20,25 @@ pub fn assign(mutations: &mut [Mutation], tokens: &[Token]) {
         text.extend([&mutation.scope, "\0", mutation.family.name, "\0"]);
         text.push(char::from(mutation.place as u8));
         text.extend(mutation.replacement.split(|c: char| c.is_whitespace() || ",{}".contains(c)));
-        if !mutation.family.replaces_bodies() {
+        // A new body or an insertion has nothing to do with the code that happens to come first.
+        if !mutation.family.replaces_bodies() && !mutation.edit.range.is_empty() {
             let at = tokens.partition_point(|token| token.start < mutation.edit.range.start);
             neighbours(tokens, (0..at).rev(), &mut text);
-            neighbours(tokens, at..tokens.len(), &mut text);
+            neighbours(tokens, up_to_closing_bracket(tokens, at), &mut text);
         }
         let count = seen.entry(blake3::hash(text.as_bytes())).or_default();
         *count += 1;
         mutation.key = blake3::hash(format!("{text}\0{count}").as_bytes()).into();
     }
+}
+
+fn up_to_closing_bracket(tokens: &[Token], start: usize) -> impl Iterator<Item = usize> {
+    let mut open = 0;
+    (start..tokens.len()).take_while(move |&index| {
+        let kind = tokens[index].kind;
+        open += i32::from(kind == Kind::Open) - i32::from(kind == Kind::Close);
+        open >= 0
+    })
 }
 
 fn neighbours(tokens: &[Token], indices: impl Iterator<Item = usize>, text: &mut String) {

@@ -5,6 +5,8 @@ mod identity;
 mod modules;
 mod place;
 mod skip;
+#[cfg(test)]
+mod tests;
 mod visit;
 mod walk;
 
@@ -58,6 +60,8 @@ pub struct Mutation {
     pub conditional: bool,
     /// The narrowest set that mutates this place.
     pub(crate) place: Set,
+    /// Another edit that would do the same.
+    pub(crate) same_as: Option<Edit>,
     /// The names of the items around it.
     scope: Arc<str>,
 }
@@ -87,12 +91,15 @@ pub fn scan(source: &str, place: Place, settings: &Settings) -> Result<Scan, syn
     identity::assign(&mut scan.mutations, &tokens);
     skip::apply(&mut scan, &directives, &parsed, &tokens, &lines);
     scan.mutations.retain(|mutation| settings.selection.holds(mutation.family, mutation.place));
-    junk::drop_repeats(&mut scan.mutations, source);
+    junk::drop_repeats(&mut scan.mutations);
     Ok(scan)
 }
 
+/// What one family makes of `source`, with the noise and the repeats left in.
 #[cfg(test)]
-pub(crate) fn mutations(source: &str, selection: &str) -> Vec<Mutation> {
-    let settings = Settings { selection: selection.parse().unwrap(), ..Settings::default() };
-    scan(source, Place::default(), &settings).unwrap().mutations
+pub(crate) fn unfiltered(source: &str, family: Family) -> Vec<Mutation> {
+    let families = &[FAMILIES.iter().find(|known| known.name == family.name).expect("registered")];
+    let (parsed, settings) = (&syntax::parse(source).unwrap(), &Settings::default());
+    let input = walk::Input { source, parsed, families, settings, beyond_classic: true };
+    walk::walk(&input, Place::default()).mutations
 }

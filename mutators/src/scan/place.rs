@@ -12,8 +12,10 @@ pub struct Place {
 }
 
 impl Place {
-    pub(crate) const BEYOND_CLASSIC: Place =
-        Place { beyond_classic: true, noise: false, closed: false };
+    pub(crate) const OPEN: Place = Place { beyond_classic: false, noise: false, closed: false };
+    pub(crate) const BEYOND_CLASSIC: Place = Place { beyond_classic: true, ..Place::OPEN };
+    pub(crate) const NOISE: Place = Place { noise: true, ..Place::OPEN };
+    pub(crate) const CLOSED: Place = Place { closed: true, ..Place::OPEN };
 
     pub(crate) fn and(self, other: Place) -> Place {
         Place {

@@ -94,6 +94,17 @@ impl<'a> Visit<'a> for Walker<'a> {
         });
     }
 
+    fn visit_local(&mut self, local: &'a syn::Local) {
+        let pattern = match &local.pat {
+            syn::Pat::Type(typed) => &typed.pat,
+            pattern => pattern,
+        };
+        if let (syn::Pat::Ident(variable), None) = (pattern, &local.init) {
+            self.declared_empty.insert(variable.ident.clone());
+        }
+        visit::visit_local(self, local);
+    }
+
     fn visit_arm(&mut self, arm: &'a syn::Arm) {
         self.guarded((&arm.attrs, false), |w| {
             w.enter(Node::Arm(arm), |w| visit::visit_arm(w, arm))
@@ -120,6 +131,7 @@ impl<'a> Visit<'a> for Walker<'a> {
             input: self.input,
             scan: &mut *self.scan,
             ancestors: self.ancestors.last().copied().into_iter().collect(),
+            declared_empty: Default::default(),
             scope: self.scope.clone(),
             place: self.place.and(Place::BEYOND_CLASSIC),
             conditional: false,

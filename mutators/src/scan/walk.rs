@@ -5,9 +5,10 @@ use crate::family::Family;
 use crate::site::{Node, Site};
 use crate::syntax::Parsed;
 use crate::{Edit, junk};
+use std::collections::HashSet;
 use std::sync::Arc;
-use syn::Attribute;
 use syn::visit::Visit;
+use syn::{Attribute, Ident};
 
 /// What stays the same throughout a file.
 pub struct Input<'a> {
@@ -31,6 +32,7 @@ pub struct Scope {
 pub struct Walker<'a> {
     pub input: &'a Input<'a>,
     pub scan: &'a mut Scan,
+    pub declared_empty: HashSet<Ident>,
     pub ancestors: Vec<Node<'a>>,
     pub scope: Scope,
     pub place: Place,
@@ -40,8 +42,8 @@ pub struct Walker<'a> {
 
 pub fn walk(input: &Input, place: Place) -> Scan {
     let mut scan = Scan::default();
-    let (ancestors, scope) = Default::default();
-    Walker { input, scan: &mut scan, ancestors, scope, place, conditional: false }
+    let (declared_empty, ancestors, scope) = Default::default();
+    Walker { input, scan: &mut scan, declared_empty, ancestors, scope, place, conditional: false }
         .visit_file(&input.parsed.file);
     scan
 }
@@ -49,9 +51,7 @@ pub fn walk(input: &Input, place: Place) -> Scan {
 impl<'a> Walker<'a> {
     /// Mutates `node`, then lets `descend` visit its children.
     pub fn enter(&mut self, node: Node<'a>, descend: impl FnOnce(&mut Self)) {
-        let noise = self.place.noise || junk::is_noise(&self.site(node));
-        let closed = matches!(node, Node::Notation);
-        self.within(Place { noise, closed, ..self.place }, |walker| {
+        self.within(junk::of_code(&self.site(node)), |walker| {
             walker.mutate(node);
             walker.ancestors.push(node);
             descend(walker);
@@ -101,15 +101,21 @@ impl<'a> Walker<'a> {
     fn site(&self, node: Node<'a>) -> Site<'_> {
         let Input { source, parsed, settings, .. } = *self.input;
         let function = self.scope.function.as_ref().map_or("", |function| &function.name);
-        Site { node, ancestors: &self.ancestors, function, source, parsed, settings }
+        let Walker { ancestors, declared_empty, .. } = self;
+        Site { node, ancestors, declared_empty, function, source, parsed, settings }
     }
 
     fn mutate(&mut self, node: Node<'a>) {
         let site = self.site(node);
         let mut found = Vec::new();
         for &family in self.input.families {
-            let Some(place) = self.place.set_for(family) else { continue };
+            if self.place.set_for(family).is_none() {
+                continue;
+            }
             for change in (family.mutate)(&site).unwrap_or_default() {
+                let place = self.place.and(junk::of_change(&site, family, &change));
+                let Some(place) = place.set_for(family) else { continue };
+                let same_as = junk::same_as(&site, family, &change);
                 let description = if site.function.is_empty() || family.replaces_bodies() {
                     change.description
                 } else {
@@ -125,6 +131,7 @@ impl<'a> Walker<'a> {
                     skipped: None,
                     conditional: false,
                     place,
+                    same_as,
                     scope: self.scope.namespace.clone(),
                 });
             }

@@ -7,13 +7,13 @@
 use super::lexer::{Kind, Token, lex};
 
 /// The most operators and keywords on the way down to any token.
-pub const LIMIT: usize = 30_000;
+pub const LIMIT: usize = 16_000;
 /// What a pair of brackets counts for.
-pub const BRACKETS: usize = 30;
+pub const BRACKETS: usize = 16;
 
-const NESTING_WORDS: [&str; 14] = [
-    "as", "become", "box", "break", "dyn", "for", "if", "impl", "let", "match", "move", "return",
-    "while", "yield",
+const NESTING_WORDS: [&str; 16] = [
+    "as", "become", "box", "break", "const", "dyn", "for", "if", "impl", "let", "match", "move",
+    "mut", "return", "while", "yield",
 ];
 
 /// The inside of one pair of brackets.
@@ -64,7 +64,9 @@ impl Level {
             *self = Level { earlier: self.depth(), ..Level::default() };
         }
         let after_value = matches!(previous.kind, Kind::Literal | Kind::Close);
-        let after_name = previous.kind == Kind::Word && !NESTING_WORDS.contains(&previous.text);
+        let after_name = previous.kind == Kind::Word
+            && !previous.text.starts_with('\'')
+            && !NESTING_WORDS.contains(&previous.text);
         match token.text {
             "<" if !after_value && !shifts_by_number(previous, rest) => self.open_angles += 1,
             ">" if previous.text != "-" => self.open_angles = self.open_angles.saturating_sub(1),
@@ -73,7 +75,12 @@ impl Level {
             "|" => self.in_parameters = rest.starts_with('|') || !(after_value || after_name),
             _ => {}
         }
-        self.run += usize::from(token.kind == Kind::Punct || NESTING_WORDS.contains(&token.text));
+        self.run += match token.text {
+            // These may start a type, and syn's frames for types are by far its largest.
+            "&" | "*" if !after_value && !after_name => 4,
+            "<" | "impl" | "dyn" | "fn" => 4,
+            word => usize::from(token.kind == Kind::Punct || NESTING_WORDS.contains(&word)),
+        };
     }
 
     fn ends_run(&self, previous: &Token, token: &Token) -> bool {

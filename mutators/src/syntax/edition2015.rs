@@ -72,6 +72,9 @@ fn bare_closure_type(before: &[TokenTree], word: &Ident, rest: &[TokenTree]) -> 
     while is(at(start, 1), &[":"]) && is(at(start, 2), &[":"]) {
         start -= if is(at(start, 3), &["std", "core", "ops"]) { 3 } else { 2 };
     }
+    if is(at(start, 1), &[">"]) {
+        start -= (1..32).find(|&back| is(at(start, back), &["for"])).unwrap_or(0);
+    }
     let previous = at(start, 1);
     let in_type = is(previous, &["<", "&", "mut", "const", "for", "as"])
         || is(at(start, 2), &["'"])

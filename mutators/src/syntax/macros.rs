@@ -1,6 +1,6 @@
 //! Finds the expressions among the tokens of a macro call.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{Expr, Macro, Pat, Token};
 
@@ -10,7 +10,7 @@ pub fn macro_exprs(call: &Macro) -> Vec<Expr> {
     let tokens = call.tokens.clone();
     let exprs = match super::last_name(&call.path).as_str() {
         "matches" | "assert_matches" | "debug_assert_matches" => scrutinee_and_guard.parse2(tokens),
-        "json" => json_value(tokens),
+        "json" => Json::of(tokens).map(|json| json.exprs),
         _ => arguments.parse2(tokens),
     };
     exprs.unwrap_or_default()
@@ -42,26 +42,49 @@ fn scrutinee_and_guard(input: ParseStream) -> syn::Result<Vec<Expr>> {
     Ok(exprs)
 }
 
-fn json_value(tokens: TokenStream) -> syn::Result<Vec<Expr>> {
-    let mut exprs = Vec::new();
-    (|input: ParseStream| json_into(input, &mut exprs)).parse2(tokens)?;
-    Ok(exprs)
+/// The inside of a `json!` call.
+#[derive(Default)]
+pub(crate) struct Json {
+    /// The keys, and the values that are neither objects nor arrays.
+    exprs: Vec<Expr>,
+    /// The first and the last token of each entry of each object and array, its comma included.
+    pub entries: Vec<(Span, Span)>,
 }
 
-/// Reads values and keys, with the commas and colons between them.
-fn json_into(input: ParseStream, exprs: &mut Vec<Expr>) -> syn::Result<()> {
-    while let Some((tree, _)) = input.cursor().token_tree() {
-        match tree {
-            TokenTree::Group(group) if group.delimiter() != Delimiter::Parenthesis => {
-                input.parse::<TokenTree>()?;
-                exprs.extend(json_value(group.stream())?);
-            }
-            TokenTree::Ident(word) if word == "null" => drop(input.parse::<TokenTree>()?),
-            _ => exprs.push(input.parse()?),
-        }
-        if !input.is_empty() && input.parse::<Option<Token![:]>>()?.is_none() {
-            input.parse::<Token![,]>()?;
-        }
+impl Json {
+    pub fn of(tokens: TokenStream) -> syn::Result<Json> {
+        let mut json = Json::default();
+        (|input: ParseStream| json.value(input)).parse2(tokens)?;
+        Ok(json)
     }
-    Ok(())
+
+    fn value(&mut self, input: ParseStream) -> syn::Result<()> {
+        match input.cursor().token_tree() {
+            Some((TokenTree::Group(group), _)) if group.delimiter() != Delimiter::Parenthesis => {
+                input.parse::<TokenTree>()?;
+                let Some(last) = group.stream().into_iter().last() else { return Ok(()) };
+                (|input: ParseStream| self.list(input, last.span())).parse2(group.stream())?;
+            }
+            Some((TokenTree::Ident(word), _)) if word == "null" => {
+                drop(input.parse::<TokenTree>()?)
+            }
+            _ => self.exprs.push(input.parse()?),
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, input: ParseStream, last: Span) -> syn::Result<()> {
+        while !input.is_empty() {
+            let index = self.entries.len();
+            self.entries.push((input.span(), last));
+            self.value(input)?;
+            if input.parse::<Option<Token![:]>>()?.is_some() {
+                self.value(input)?;
+            }
+            if !input.is_empty() {
+                self.entries[index].1 = input.parse::<Token![,]>()?.span;
+            }
+        }
+        Ok(())
+    }
 }

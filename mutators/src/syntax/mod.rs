@@ -6,8 +6,11 @@ pub(crate) mod lexer;
 mod lines;
 mod macros;
 mod spell;
+#[cfg(test)]
+mod tests;
 
 pub use lines::Lines;
+pub(crate) use macros::Json;
 pub use macros::macro_exprs;
 pub(crate) use spell::spell;
 
@@ -67,6 +70,29 @@ pub fn forget_spans() {
 /// The last segment of a path: `min` for `std::cmp::min`.
 pub(crate) fn last_name(path: &syn::Path) -> String {
     path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+}
+
+/// Whether `expr` is `a = b`, `a += b` or the like.
+pub(crate) fn is_assignment(expr: &syn::Expr) -> bool {
+    match expr {
+        syn::Expr::Assign(_) => true,
+        syn::Expr::Binary(binary) => {
+            let operator = spell(&binary.op);
+            operator.ends_with('=') && !["==", "!=", "<=", ">="].contains(&operator.as_str())
+        }
+        _ => false,
+    }
+}
+
+/// Whether a condition holds a `let`, whose bindings the code after it needs.
+pub(crate) fn binds(condition: &syn::Expr) -> bool {
+    match condition {
+        syn::Expr::Let(_) => true,
+        syn::Expr::Binary(both) if matches!(both.op, syn::BinOp::And(_)) => {
+            binds(&both.right) || binds(&both.left)
+        }
+        _ => false,
+    }
 }
 
 /// The name of the function or method that `expr` calls.

@@ -1,0 +1,100 @@
+//! Code that is there for people or for speed, and that no test should pin down.
+
+use super::among;
+use crate::family::Family;
+use crate::site::{Node, Site};
+use crate::syntax::{callee, last_name};
+use syn::{Block, Expr, Item, Macro, Stmt};
+
+const LOGGING: &str = "dbg debug debug_span eprint eprintln error error_span event info info_span \
+                       log log_enabled span trace trace_span warn warn_span";
+const PANICS: &str = "panic todo unimplemented unreachable";
+const CAPACITY: &str = "reserve reserve_exact shrink_to shrink_to_fit try_reserve \
+                        try_reserve_exact with_capacity with_capacity_and_hasher with_capacity_in";
+const MESSAGES: &str = "expect expect_err";
+
+/// Whether the node is an aside, with all that it contains.
+pub fn is_aside(site: &Site) -> bool {
+    match site.node {
+        Node::Stmt(stmt) => is_aside_stmt(stmt),
+        Node::Macro(call, _) => is_aside_macro(call),
+        Node::Function(signature, _) => signature.ident == "size_hint",
+        Node::Item(Item::Impl(block)) => {
+            block.trait_.as_ref().is_some_and(|(_, path, _)| last_name(path) == "Debug")
+        }
+        Node::Expr(_) => is_message_or_hint(site),
+        _ => false,
+    }
+}
+
+/// Whether the change does nothing but choose whether an aside runs, or take a check away.
+pub fn only_affects_aside(site: &Site, family: &Family) -> bool {
+    match (family.name, site.node) {
+        ("statement", Node::Stmt(Stmt::Macro(call))) => {
+            last_name(&call.mac.path).starts_with("assert")
+        }
+        ("condition", Node::Expr(Expr::If(branch))) => {
+            matches!(*branch.cond, Expr::Macro(ref call) if last_name(&call.mac.path) == "cfg")
+                || guards_aside(branch)
+        }
+        _ => false,
+    }
+}
+
+fn guards_aside(branch: &syn::ExprIf) -> bool {
+    let only_asides = |block: &Block| {
+        !block.stmts.is_empty()
+            && block.stmts.iter().all(|stmt| is_aside_stmt(stmt) && !panics(stmt))
+    };
+    branch.else_branch.is_none() && only_asides(&branch.then_branch)
+}
+
+fn macro_of(stmt: &Stmt) -> Option<&Macro> {
+    match stmt {
+        Stmt::Macro(call) => Some(&call.mac),
+        Stmt::Expr(Expr::Macro(call), _) => Some(&call.mac),
+        _ => None,
+    }
+}
+
+fn panics(stmt: &Stmt) -> bool {
+    macro_of(stmt).is_some_and(|call| among(&last_name(&call.path), PANICS))
+}
+
+fn is_aside_stmt(stmt: &Stmt) -> bool {
+    match stmt {
+        Stmt::Expr(expr, Some(_)) if let Some(name) = callee(expr) => {
+            name == "drop" || among(&name.to_string(), CAPACITY)
+        }
+        _ => macro_of(stmt).is_some_and(is_aside_macro),
+    }
+}
+
+fn is_aside_macro(call: &Macro) -> bool {
+    let name = last_name(&call.path);
+    let home = call.path.segments.first().map(|first| first.ident.to_string());
+    among(&name, LOGGING)
+        || among(&name, PANICS)
+        || name.starts_with("debug_assert")
+        || home.is_some_and(|home| among(&home, "defmt log slog tracing"))
+}
+
+fn is_message_or_hint(site: &Site) -> bool {
+    match site.parent() {
+        Some(Node::Expr(Expr::If(branch))) => site.is(&branch.cond) && guards_aside(branch),
+        Some(Node::Expr(Expr::MethodCall(call))) if site.is(&call.receiver) => false,
+        Some(Node::Expr(call)) => callee(call).is_some_and(|name| {
+            let name = name.to_string();
+            among(&name, CAPACITY) || among(&name, MESSAGES)
+        }),
+        Some(Node::Macro(call, arguments)) => {
+            let checked = match last_name(&call.path).as_str() {
+                "assert" => 1,
+                "assert_eq" | "assert_ne" => 2,
+                _ => return false,
+            };
+            !arguments.iter().take(checked).any(|argument| site.is(argument))
+        }
+        _ => false,
+    }
+}

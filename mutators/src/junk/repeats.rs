@@ -1,0 +1,44 @@
+//! Mutants that do what another mutant does.
+
+use crate::Edit;
+use crate::family::{Family, Set};
+use crate::scan::Mutation;
+use crate::site::{Change, Node, Site};
+use std::collections::HashSet;
+use syn::{Expr, ReturnType};
+
+/// The edit that another family would make to the same effect.
+pub fn same_as(site: &Site, family: &Family, change: &Change) -> Option<Edit> {
+    let edit = |range, text| Some(Edit::spaced(site.source, range, text));
+    match (family.name, site.node, site.ancestors) {
+        ("statement", Node::Stmt(_), [.., Node::Function(signature, body), Node::Block(_)])
+            if body.stmts.len() == 1 && signature.output == ReturnType::Default =>
+        {
+            edit(change.range.clone(), "()")
+        }
+        ("condition", Node::Expr(Expr::If(branch)), _) if change.text == "false" => {
+            match (&branch.then_branch.stmts[..], &branch.else_branch) {
+                ([only], None) => edit(site.range(only), ""),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+/// Keeps one of each group of mutants with the same effect, and every `classic` one.
+pub fn drop_repeats(mutations: &mut Vec<Mutation>) {
+    let set = |mutation: &Mutation| mutation.place.max(mutation.family.set);
+    // The narrowest set goes first, so that a wider set holds all of a narrower one.
+    let mut order: Vec<usize> = (0..mutations.len()).collect();
+    order.sort_by_key(|&index| (set(&mutations[index]), mutations[index].same_as.is_some()));
+    let mut seen = HashSet::new();
+    let mut keep = vec![false; mutations.len()];
+    for index in order {
+        let mutation = &mutations[index];
+        let is_new = seen.insert(mutation.same_as.as_ref().unwrap_or(&mutation.edit));
+        keep[index] = is_new || set(mutation) == Set::Classic;
+    }
+    let mut keep = keep.into_iter();
+    mutations.retain(|_| keep.next() == Some(true));
+}
