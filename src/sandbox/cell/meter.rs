@@ -1,0 +1,126 @@
+//! Measures what a job uses. All other processes of the cell are the job's.
+
+use super::leftovers::segments;
+use crate::sandbox::{Limit, Limits, SHARED, Usage};
+use anyhow::Result;
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::statfs::{Statfs, fstatfs, statfs};
+use nix::sys::time::TimeValLike;
+use nix::unistd::{SysconfVar, sysconf};
+use std::fs::{self, File};
+use std::io::Read;
+use std::time::{Duration, Instant};
+
+/// What the kernel spends on a file beyond its content, so that empty files count too.
+const BYTES_PER_FILE: u64 = 1024;
+const TICK: Duration = Duration::from_millis(10);
+
+pub struct Meter<'a> {
+    scratch: &'a File,
+    started: Instant,
+    cpu_before: Duration,
+    disk_before: u64,
+    pub usage: Usage,
+}
+
+impl Meter<'_> {
+    pub fn start(scratch: &File) -> Result<Meter<'_>> {
+        let (cpu_before, disk_before) = (reaped_cpu()?, disk(scratch)?);
+        Ok(Meter {
+            scratch,
+            started: Instant::now(),
+            cpu_before,
+            disk_before,
+            usage: Usage::default(),
+        })
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// Stops early once a limit is passed: among thousands of busy tasks the cell gets little time.
+    pub fn sample(&mut self, limits: &Limits) -> Result<()> {
+        self.usage.wall = self.elapsed();
+        let mut cpu = self.settle()?;
+        let names = fs::read_dir("/proc")?.flatten().map(|entry| entry.file_name());
+        let pids: Vec<u32> =
+            names.filter_map(|name| name.to_str()?.parse().ok()).filter(|&pid| pid != 1).collect();
+        let page = sysconf(SysconfVar::PAGE_SIZE)?.unwrap_or(4096) as u64;
+        let mut memory = segments().resident_pages * page;
+        let mut tasks = pids.len() as u64;
+        self.usage.tasks = self.usage.tasks.max(tasks);
+        for pid in pids {
+            if self.passed(limits).is_some() {
+                break;
+            }
+            let Some(process) = Process::read(pid) else { continue };
+            cpu += TICK * process.ticks as u32;
+            memory += process.pages * page;
+            tasks += process.threads.saturating_sub(1);
+            self.usage.cpu = cpu;
+            self.usage.memory = self.usage.memory.max(memory);
+            self.usage.tasks = self.usage.tasks.max(tasks);
+        }
+        Ok(())
+    }
+
+    /// Takes the figures that outlast processes, and returns the CPU time of those reaped so far.
+    pub fn settle(&mut self) -> Result<Duration> {
+        self.usage.disk = self.usage.disk.max(disk(self.scratch)?.saturating_sub(self.disk_before));
+        self.usage.cpu = reaped_cpu()? - self.cpu_before;
+        Ok(self.usage.cpu)
+    }
+
+    pub fn passed(&self, limits: &Limits) -> Option<Limit> {
+        fn over<T: PartialOrd>(used: T, limit: Option<T>) -> bool {
+            limit.is_some_and(|limit| used > limit)
+        }
+        let used = &self.usage;
+        [
+            (over(used.tasks, limits.tasks), Limit::Tasks),
+            (over(used.memory, limits.memory), Limit::Memory),
+            (over(used.disk, limits.disk), Limit::Disk),
+            (over(used.output, limits.output), Limit::Output),
+            (over(used.cpu, limits.cpu), Limit::Cpu),
+            (over(used.wall, limits.wall), Limit::Wall),
+        ]
+        .into_iter()
+        .find_map(|(passed, limit)| passed.then_some(limit))
+    }
+}
+
+struct Process {
+    /// Its own, and those of the children that it has waited for.
+    ticks: u64,
+    threads: u64,
+    pages: u64,
+}
+
+impl Process {
+    fn read(pid: u32) -> Option<Process> {
+        let mut buffer = [0; 1024];
+        let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut buffer).ok()?;
+        // The name, in parentheses, may hold anything.
+        let after_name = buffer[..length].rsplit(|&byte| byte == b')').next()?;
+        let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split_whitespace().collect();
+        // Numbered as in proc_pid_stat(5).
+        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+        let ticks = (14..=17).map(field).sum::<Option<u64>>()?;
+        Some(Process { ticks, threads: field(20)?, pages: field(24)? })
+    }
+}
+
+fn reaped_cpu() -> Result<Duration> {
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    Ok(Duration::from_micros((usage.user_time() + usage.system_time()).num_microseconds() as u64))
+}
+
+fn disk(scratch: &File) -> Result<u64> {
+    Ok(bytes_used(&fstatfs(scratch)?) + bytes_used(&statfs(SHARED)?))
+}
+
+pub fn bytes_used(space: &Statfs) -> u64 {
+    (space.blocks() - space.blocks_free()) * space.block_size() as u64
+        + (space.files() - space.files_free()) * BYTES_PER_FILE
+}

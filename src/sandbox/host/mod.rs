@@ -1,0 +1,181 @@
+//! nsmut's side of the sandbox.
+
+mod attach;
+mod doctor;
+mod environment;
+mod layout;
+mod on_host;
+mod remedy;
+mod secrets;
+mod services;
+mod tools;
+
+pub use doctor::{ARG0 as PROBE_ARG0, doctor, probe_main};
+pub use environment::environment;
+pub use on_host::{ARG0 as ON_HOST_ARG0, main as on_host_main, on_host};
+
+use super::wire::{self, Ceiling, Done, Missing, NewCell, Reply, Role};
+use super::{BOARD_BYTES, Exit, Job, Limits, Mount, Outcome, Service, Spec, View, worker};
+use crate::model::{Blocked, BlockedKind};
+use anyhow::{Context, Result, anyhow, bail};
+use std::fs::File;
+use std::net::Shutdown;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::os::unix::{net::UnixStream, process::CommandExt};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+/// One worker, with a network of its own. It runs one job at a time and ends when this is dropped,
+/// or when nsmut dies.
+pub struct Sandbox {
+    worker: Worker,
+    board: File,
+    /// The cell of the last job, if that left it pristine.
+    idle: Option<(NewCell, UnixStream)>,
+    services: Vec<Service>,
+    running: Vec<services::Running>,
+}
+
+struct Worker {
+    process: Child,
+    socket: UnixStream,
+}
+
+impl Sandbox {
+    /// Starts a worker, which tests its own walls. Fails with a `Stop` of `Status::NoSandbox`.
+    pub fn start(spec: &Spec) -> Result<Sandbox> {
+        services::check(&spec.services)?;
+        let layout = layout::layout(spec)?;
+        let start = || {
+            let worker = Worker::spawn(&spec.program)?;
+            wire::send(&worker.socket, &layout, &[])?;
+            let board =
+                next_reply(&worker.socket)?.1.pop().context("the worker sent no board")?.into();
+            worker.new_cell(&NewCell::default())?;
+            Ok(Sandbox {
+                worker,
+                board,
+                idle: None,
+                services: spec.services.clone(),
+                running: Vec::new(),
+            })
+        };
+        start().map_err(|error| remedy::no_sandbox(&error).into())
+    }
+
+    /// A file that jobs and services can map at [`BOARD`](super::BOARD). Its content stays from job to job.
+    pub fn board(&self) -> &File {
+        &self.board
+    }
+
+    /// Runs a job in a pristine view, home and `/tmp`, with `$NSMUT_SHARED` emptied. If it fails and
+    /// a service has died, its standard error ends with the service's name and output.
+    pub fn run(&mut self, view: &View, job: &Job) -> Result<Outcome> {
+        let cell = self.order(view, Role::Captured, job)?;
+        let Done { mut outcome, missing, .. } = self.finish(cell)?;
+        let hidden = missing.into_iter().filter(|missing| was_hidden(missing, view));
+        outcome.blocked.extend(
+            hidden.map(|missing| Blocked { kind: BlockedKind::File, target: missing.path }),
+        );
+        outcome.blocked.sort();
+        outcome.blocked.dedup();
+        if outcome.exit != Exit::Code(0) {
+            outcome.stderr += &self.obituary()?;
+        }
+        Ok(outcome)
+    }
+
+    fn order(&mut self, view: &View, role: Role, job: &Job) -> Result<(NewCell, UnixStream)> {
+        let ceiling = ceiling(&job.limits);
+        let cell = match self
+            .idle
+            .take()
+            .filter(|(made, _)| made.view == *view && made.ceiling == ceiling)
+        {
+            Some(cell) => cell,
+            None => {
+                let request = NewCell { view: view.clone(), ceiling };
+                let socket = self.worker.new_cell(&request)?;
+                (request, socket)
+            }
+        };
+        wire::send(&cell.1, &(role, job), &[]).context("cannot hand a job to the sandbox")?;
+        Ok(cell)
+    }
+
+    fn finish(&mut self, cell: (NewCell, UnixStream)) -> Result<Done> {
+        let Reply::Done(done) = next_reply(&cell.1)?.0 else {
+            bail!("the sandbox answered out of turn")
+        };
+        self.idle = done.reusable.then_some(cell);
+        // A job can cut the board short, or lock the next one out of it.
+        let board = self.board.metadata()?;
+        if board.len() != BOARD_BYTES || board.permissions().mode() & 0o600 != 0o600 {
+            self.board.set_len(BOARD_BYTES)?;
+            self.board.set_permissions(PermissionsExt::from_mode(0o600))?;
+        }
+        Ok(*done)
+    }
+}
+
+impl Worker {
+    fn spawn(program: &Path) -> Result<Worker> {
+        let (socket, far) = UnixStream::pair()?;
+        let mut command = Command::new(program);
+        // In a group of its own, it gets none of the terminal's signals.
+        command.arg0(worker::ARG0).env_clear().current_dir("/").process_group(0);
+        command.stdin(OwnedFd::from(far)).stdout(Stdio::null()).stderr(Stdio::null());
+        let process =
+            command.spawn().with_context(|| format!("cannot run {}", program.display()))?;
+        Ok(Worker { process, socket })
+    }
+
+    fn new_cell(&self, request: &NewCell) -> Result<UnixStream> {
+        let (socket, far) = UnixStream::pair()?;
+        wire::send(&self.socket, request, &[far.as_raw_fd()])
+            .context("cannot reach the sandbox's worker")?;
+        drop(far);
+        next_reply(&socket)?;
+        Ok(socket)
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        let _ = self.socket.shutdown(Shutdown::Both);
+        let _ = self.process.wait();
+    }
+}
+
+fn next_reply(socket: &UnixStream) -> Result<(Reply, Vec<OwnedFd>)> {
+    match wire::receive(socket).context("a process of the sandbox died")? {
+        (Reply::Failed(reason), _) => Err(anyhow!(reason)),
+        reply => Ok(reply),
+    }
+}
+
+/// Rounded up coarsely, so that jobs with like limits can share a cell.
+fn ceiling(limits: &Limits) -> Ceiling {
+    let above = |limit: u64, least: u64| {
+        limit.saturating_add(limit / 4).max(least).checked_next_power_of_two()
+    };
+    Ceiling {
+        disk: limits.disk.and_then(|bytes| above(bytes, 1 << 30)),
+        tasks: limits.tasks.and_then(|tasks| above(tasks, 4096)),
+    }
+}
+
+/// Would the call have found its file on the host? What a view leaves out of the project is not a wall.
+fn was_hidden(missing: &Missing, view: &View) -> bool {
+    let path = Path::new(&missing.path);
+    let needed = if missing.created { path.parent().unwrap_or(path) } else { path };
+    let in_view =
+        view.mounts.iter().any(|mount| {
+            let (Mount::Throwaway { at, .. }
+            | Mount::Writable { at, .. }
+            | Mount::ReadOnly { at, .. }) = mount;
+            path.starts_with(at)
+        });
+    needed.metadata().is_ok_and(|file| !in_view || file.file_type().is_fifo())
+}

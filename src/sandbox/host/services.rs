@@ -1,0 +1,162 @@
+//! Starts and stops the services, each in a cell of its own.
+
+use super::{Sandbox, ceiling, next_reply};
+use crate::model::Stop;
+use crate::sandbox::cell::ready;
+use crate::sandbox::wire::{self, NewCell, Readiness, Reply, Role};
+use crate::sandbox::{Env, Exit, Job, Limits, Outcome, Service, Services, View};
+use anyhow::Result;
+use std::io::Write;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::os::{fd::AsFd, unix::net::UnixStream};
+use std::path::Path;
+use std::time::Duration;
+
+const READY_WITHIN: Duration = Duration::from_secs(30);
+/// A service may run mutated code too.
+const LIMITS: Limits = Limits {
+    wall: None,
+    cpu: None,
+    memory: Some(3 << 30),
+    disk: Some(3 << 30),
+    output: None,
+    tasks: Some(3000),
+};
+const KEEP_BYTES: usize = 16 << 10;
+
+pub struct Running {
+    name: String,
+    socket: UnixStream,
+    ended: Option<Outcome>,
+}
+
+impl Sandbox {
+    /// Ends any running services, starts them anew, and waits until each is ready.
+    pub fn restart_services(&mut self, view: &View, env: &Env, cwd: &Path) -> Result<Services> {
+        for mut service in self.running.drain(..).rev() {
+            service.stop()?;
+        }
+        let mut executables = Vec::new();
+        for service in &self.services {
+            // The polls below move the network's counters, from which an idle cell would go on counting.
+            self.idle = None;
+            let socket =
+                self.worker.new_cell(&NewCell { view: view.clone(), ceiling: ceiling(&LIMITS) })?;
+            let (command, env, cwd) = (service.command.clone(), env.clone(), cwd.into());
+            let job =
+                Job { command, env, cwd, limits: LIMITS, keep_bytes: KEEP_BYTES, ..Job::default() };
+            wire::send(&socket, &(Role::Service(readiness(service)?), job), &[])?;
+            let mut running = Running { name: service.name.clone(), socket, ended: None };
+            match running.hear(READY_WITHIN)? {
+                Some(Reply::Serving(found)) => executables.extend(found),
+                _ => {
+                    running.stop()?;
+                    return Ok(running.failure().expect("it has been stopped"));
+                }
+            }
+            self.running.push(running);
+        }
+        executables.sort();
+        executables.dedup();
+        Ok(self.dead_service()?.unwrap_or(Services::Ready { executables }))
+    }
+
+    /// The first service that has died since it got ready, as a [`Services::Failed`].
+    pub fn dead_service(&mut self) -> Result<Option<Services>> {
+        for service in self.running.iter_mut().filter(|service| service.ended.is_none()) {
+            service.hear(Duration::ZERO)?;
+        }
+        Ok(self.running.iter().find_map(Running::failure))
+    }
+
+    /// Lines about a dead service, or nothing.
+    pub(super) fn obituary(&mut self) -> Result<String> {
+        Ok(match self.dead_service()? {
+            Some(Services::Failed { name, reason, output }) => {
+                format!("\nservice `{name}` {reason}\n{output}")
+            }
+            _ => String::new(),
+        })
+    }
+}
+
+impl Running {
+    /// Returns any news but that of its end, which is kept.
+    fn hear(&mut self, within: Duration) -> Result<Option<Reply>> {
+        if ready([Some(self.socket.as_fd())], within)? == [true] {
+            match next_reply(&self.socket)?.0 {
+                Reply::Done(done) => self.ended = Some(done.outcome),
+                news => return Ok(Some(news)),
+            }
+        }
+        Ok(None)
+    }
+
+    /// When this returns, its ports are free.
+    fn stop(&mut self) -> Result<()> {
+        // It may have ended by itself.
+        let _ = self.socket.write_all(&[0]);
+        while self.ended.is_none() {
+            self.hear(READY_WITHIN)?;
+        }
+        Ok(())
+    }
+
+    fn failure(&self) -> Option<Services> {
+        let Outcome { exit, stdout, stderr, .. } = self.ended.as_ref()?;
+        let reason = match exit {
+            Exit::Code(code) => format!("exited with status {code}"),
+            Exit::Signal(signal) => format!("was killed by signal {signal}"),
+            Exit::Over(limit) => format!("passed its {limit:?} limit").to_lowercase(),
+            Exit::Stopped => format!("was not ready after {} s", READY_WITHIN.as_secs()),
+            Exit::NotStarted(why) => format!("did not start: {why}"),
+        };
+        Some(Services::Failed {
+            name: self.name.clone(),
+            reason,
+            output: format!("{stdout}{stderr}"),
+        })
+    }
+}
+
+pub fn check(services: &[Service]) -> Result<(), Stop> {
+    services.iter().try_for_each(|service| readiness(service).map(drop))
+}
+
+fn readiness(service: &Service) -> Result<Option<Readiness>, Stop> {
+    let refuse = |url| {
+        Stop::usage(format!("service `{}` cannot be polled at `{url}`", service.name))
+            .help("give `ready` a loopback address, such as \"http://127.0.0.1:8080/health\" or \"tcp://127.0.0.1:8080\"")
+    };
+    service.ready.as_ref().map(|url| parse(url).ok_or_else(|| refuse(url))).transpose()
+}
+
+fn parse(url: &str) -> Option<Readiness> {
+    let (scheme, rest) = url.split_once("://").filter(|_| !url.contains(char::is_whitespace))?;
+    let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
+    let (host, port) = match authority.rsplit_once(':').filter(|_| !authority.ends_with(']')) {
+        Some((host, port)) => (host, port.parse().ok()?),
+        None if scheme == "http" => (authority, 80),
+        None => return None,
+    };
+    let ips: Vec<IpAddr> = match host {
+        "localhost" => vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()],
+        _ => vec![
+            host.trim_matches(['[', ']'])
+                .parse()
+                .ok()
+                .filter(|ip: &IpAddr| ip.is_loopback() || ip.is_unspecified())?,
+        ],
+    };
+    let request = match scheme {
+        "http" => {
+            Some(format!("GET /{path} HTTP/1.1\r\nHost: {authority}\r\nConnection: close\r\n\r\n"))
+        }
+        "tcp" => None,
+        _ => return None,
+    };
+    Some(Readiness {
+        addresses: ips.into_iter().map(|ip| SocketAddr::new(ip, port)).collect(),
+        request,
+    })
+}

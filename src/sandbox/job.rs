@@ -1,0 +1,84 @@
+//! One command to run, and what came of it.
+
+use super::Env;
+use crate::model::Blocked;
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Job {
+    /// A bare program name is looked up in the `PATH` of `env`.
+    pub command: Vec<String>,
+    /// The whole environment.
+    pub env: Env,
+    pub cwd: PathBuf,
+    pub limits: Limits,
+    /// Give it a terminal. All output then counts as standard output, with plain newlines.
+    pub pty: bool,
+    /// Name what it tried to reach, in [`Outcome::blocked`]. Slower.
+    pub trace: bool,
+    /// End it with [`Exit::Stopped`] once its standard output holds this text.
+    pub stop_at: Option<String>,
+    /// Of each stream, keep this many bytes: half from the start, half from the end.
+    pub keep_bytes: usize,
+}
+
+/// `None` is no limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub wall: Option<Duration>,
+    /// Of all its processes together.
+    pub cpu: Option<Duration>,
+    /// Resident bytes of all its processes together.
+    pub memory: Option<u64>,
+    /// Bytes in throwaway mounts, `/tmp`, `/dev/shm` and the home together.
+    pub disk: Option<u64>,
+    pub output: Option<u64>,
+    pub tasks: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Limit {
+    Wall,
+    Cpu,
+    Memory,
+    Disk,
+    Output,
+    Tasks,
+}
+
+/// How a job's first process ended. Whatever it left running has been killed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+    Over(Limit),
+    /// By [`Job::stop_at`].
+    Stopped,
+    /// The command could not be started, for this reason.
+    NotStarted(String),
+}
+
+/// What a job used. The peaks are sampled, and may be 0 for a short job.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    pub wall: Duration,
+    pub cpu: Duration,
+    pub memory: u64,
+    pub disk: u64,
+    pub output: u64,
+    pub tasks: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    pub exit: Exit,
+    pub stdout: String,
+    pub stderr: String,
+    pub usage: Usage,
+    /// The kernel counted a refused or unroutable packet during the job.
+    pub touched_network: bool,
+    /// Sorted and without repeats; empty without [`Job::trace`].
+    pub blocked: Vec<Blocked>,
+}

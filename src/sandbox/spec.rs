@@ -1,0 +1,63 @@
+//! What a sandbox shows and serves.
+
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub type Env = BTreeMap<String, String>;
+
+/// What stays the same for a worker's whole life.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Spec {
+    /// The nsmut binary, which is run again as the worker.
+    pub program: PathBuf,
+    /// Names for `program` in [`BIN`]; it sees each as its `argv[0]`.
+    pub aliases: Vec<String>,
+    /// The toolchain's sysroot.
+    pub sysroot: PathBuf,
+    /// More host files and folders to show read-only, each at its own path.
+    pub read: Vec<PathBuf>,
+    /// Cargo config files outside the project, to show at their own paths without their secrets.
+    pub cargo_configs: Vec<PathBuf>,
+    /// A path under the scratch home, and the host file or folder that each job finds there.
+    pub seeds: Vec<(PathBuf, PathBuf)>,
+    pub services: Vec<Service>,
+}
+
+/// A `[[service]]` of `nsmut.toml`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Service {
+    pub name: String,
+    pub command: Vec<String>,
+    /// `http://…` or `tcp://…`, on loopback.
+    pub ready: Option<String>,
+}
+
+/// How the project appears to a job: mounts, applied in order. Sources are host paths, which may
+/// be made after the worker starts.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct View {
+    pub mounts: Vec<Mount>,
+    /// Raised when a source's content has changed, so that nothing mounted earlier is used again.
+    pub generation: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Mount {
+    /// The folders in `layers`, the first on top. Writes are thrown away after each job.
+    Throwaway { at: PathBuf, layers: Vec<PathBuf> },
+    /// A folder of nsmut's own. Writes stay.
+    Writable { at: PathBuf, folder: PathBuf },
+    /// A regular file or a folder.
+    ReadOnly { at: PathBuf, source: PathBuf },
+}
+
+/// What came of starting the services.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Services {
+    /// All are ready, and their processes run these executables.
+    Ready { executables: Vec<PathBuf> },
+    /// One died, or never got ready.
+    Failed { name: String, reason: String, output: String },
+}

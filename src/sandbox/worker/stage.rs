@@ -1,0 +1,142 @@
+//! What a worker mounts once for all its cells, and the steps that make a cell's tree from that.
+
+use super::etc;
+use crate::sandbox::mounts::{Builder, Step, What, bind, resolve, seal, tmpfs};
+use crate::sandbox::wire::Layout;
+use crate::sandbox::{BOARD, BOARD_BYTES, HOME, Mount, SHARED, View};
+use anyhow::Result;
+use std::fs::{self, File};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+/// The stage covers this folder, which every system has and which holds no source of a mount.
+const STAGE: &str = "/dev/pts";
+const DEVICES: [&str; 6] = ["null", "zero", "full", "random", "urandom", "tty"];
+const DEVICE_LINKS: [(&str, &str); 5] = [
+    ("fd", "/proc/self/fd"),
+    ("stdin", "/proc/self/fd/0"),
+    ("stdout", "/proc/self/fd/1"),
+    ("stderr", "/proc/self/fd/2"),
+    ("ptmx", "pts/ptmx"),
+];
+
+pub struct Stage {
+    layout: Layout,
+    /// For each lasting step, its mount on the stage, if it has one.
+    mounted: Vec<Option<PathBuf>>,
+}
+
+impl Stage {
+    /// Also returns the board.
+    pub fn prepare(mut layout: Layout) -> Result<(Stage, File)> {
+        tmpfs(Path::new(STAGE), "")?;
+        tmpfs(&Stage::path("shared"), "")?;
+        devices(&Stage::path("dev"))?;
+        etc::write_layer(&Stage::path("etc"))?;
+        tmpfs(&Stage::path("board"), &format!("size={BOARD_BYTES}"))?;
+        let board = File::create_new(Stage::path("board/file"))?;
+        board.set_len(BOARD_BYTES)?;
+
+        let mut builder = Builder::new(Path::new(STAGE), Path::new(STAGE))?;
+        let mut mounted = Vec::new();
+        for (index, step) in layout.lasting.iter_mut().enumerate() {
+            let What::ReadOnly(layers) = &mut step.what else {
+                mounted.push(None);
+                continue;
+            };
+            if step.at == Path::new("/etc") {
+                layers.insert(0, Stage::path("etc"));
+            }
+            let at = Path::new(&index.to_string()).join(step.at.strip_prefix("/")?);
+            let place = builder.root.join(&at);
+            builder.build(&[Step::new(at, step.what.clone())])?;
+            seal(&place)?;
+            mounted.push(Some(place));
+        }
+        Ok((Stage { layout, mounted }, board))
+    }
+
+    pub fn path(name: &str) -> PathBuf {
+        Path::new(STAGE).join(name)
+    }
+
+    /// All that a cell with this view holds.
+    pub fn steps(&self, view: &View) -> Vec<Step> {
+        let kernel = |kind: &str, options: &str| What::Kernel(kind.into(), options.into());
+        let mut steps = vec![
+            Step::new("/proc", kernel("proc", "")),
+            Step::new("/dev", What::Bind(Stage::path("dev"))),
+            Step::new("/dev/pts", kernel("devpts", "newinstance,ptmxmode=666,mode=620,max=256")),
+            Step::new("/dev/shm", What::Scratch(0o1777)),
+            Step::new("/tmp", What::Scratch(0o1777)),
+            Step::new("/var/tmp", What::Scratch(0o1777)),
+            Step::new(HOME, What::Scratch(0o700)),
+            Step::new(SHARED, What::Bind(Stage::path("shared"))),
+            Step::new(BOARD, What::Bind(Stage::path("board/file"))),
+        ];
+        if fs::read_to_string("/proc/filesystems").is_ok_and(|kinds| kinds.contains("mqueue")) {
+            steps.push(Step::new("/dev/mqueue", kernel("mqueue", "")));
+        }
+        let own: Vec<Step> = self
+            .layout
+            .fresh
+            .iter()
+            .filter(|step| step.sources().iter().all(|s| s.exists()))
+            .cloned()
+            .chain(view.mounts.iter().map(step_of))
+            .collect();
+        for (step, mounted) in self.layout.lasting.iter().zip(&self.mounted) {
+            // A mount point that the folder lacks takes an overlay of the cell's own.
+            let has_room = |place: &Path| {
+                own.iter().filter_map(|later| later.at.strip_prefix(&step.at).ok()).all(|below| {
+                    below.as_os_str().is_empty() || place.join(below).symlink_metadata().is_ok()
+                })
+            };
+            steps.push(match mounted {
+                Some(place) if has_room(place) => Step::new(&step.at, What::Bind(place.clone())),
+                _ => step.clone(),
+            });
+        }
+        steps.extend(own);
+        steps
+    }
+
+    /// Steps that blank each secret that the finished tree at `root` shows, as when Cargo's home
+    /// lies in the project.
+    pub fn blanks(&self, root: &Path, steps: &[Step]) -> Vec<Step> {
+        let mut places = self.layout.secrets.clone();
+        for secret in &self.layout.secrets {
+            for step in steps {
+                let below =
+                    step.sources().iter().filter_map(|source| secret.strip_prefix(source).ok());
+                places.extend(below.map(|below| step.at.join(below)));
+            }
+        }
+        places.retain(|place| resolve(root, place).is_ok_and(|path| path.is_file()));
+        places.into_iter().map(|place| Step::new(place, What::Text(String::new()))).collect()
+    }
+}
+
+fn step_of(mount: &Mount) -> Step {
+    match mount {
+        Mount::Throwaway { at, layers } => Step::new(at, What::Throwaway(layers.clone())),
+        Mount::Writable { at, folder } => Step::new(at, What::Bind(folder.clone())),
+        Mount::ReadOnly { at, source } => Step::new(at, What::ReadOnly(vec![source.clone()])),
+    }
+}
+
+fn devices(dev: &Path) -> Result<()> {
+    tmpfs(dev, "")?;
+    for name in DEVICES {
+        File::create_new(dev.join(name))?;
+        bind(&Path::new("/dev").join(name), &dev.join(name))?;
+    }
+    for (name, to) in DEVICE_LINKS {
+        symlink(to, dev.join(name))?;
+    }
+    for name in ["pts", "shm", "mqueue"] {
+        fs::create_dir(dev.join(name))?;
+    }
+    // A device still takes writes, but root's job cannot change the mode of the host's node.
+    seal(dev)
+}
