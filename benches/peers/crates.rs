@@ -1,0 +1,70 @@
+//! The published crates.
+
+use crate::project::{self, Project};
+use anyhow::{Context, Result};
+use cargo_metadata::MetadataCommand;
+use std::fs;
+use std::path::PathBuf;
+
+pub struct Crate {
+    pub name: &'static str,
+    pub version: &'static str,
+    pub shards: Shards,
+}
+
+/// A peer runs one of this many shards, which takes it about half a minute on two cores. The counts
+/// are 1 or primes above 3, so that they do not fall in step with an operator's two or three mutants.
+pub struct Shards {
+    pub mutants: u32,
+    pub gamma: u32,
+    pub gamma_default: u32,
+}
+
+const fn published(name: &'static str, version: &'static str, shards: [u32; 3]) -> Crate {
+    let [mutants, gamma, gamma_default] = shards;
+    Crate { name, version, shards: Shards { mutants, gamma, gamma_default } }
+}
+
+pub const PULLDOWN_CMARK: Crate = published("pulldown-cmark", "0.13.6", [211, 37, 149]);
+
+/// The smallest come first.
+pub const CRATES: [Crate; 8] = [
+    published("semver", "1.0.27", [5, 1, 5]),
+    published("strsim", "0.11.1", [5, 1, 5]),
+    published("humantime", "2.3.0", [7, 5, 11]),
+    published("hexyl", "0.17.0", [19, 5, 13]),
+    published("mini-redis", "0.4.1", [37, 7, 19]),
+    published("async-channel", "2.5.0", [47, 23, 53]),
+    published("indexmap", "2.12.0", [79, 7, 19]),
+    PULLDOWN_CMARK,
+];
+
+impl Crate {
+    pub fn title(&self) -> String {
+        format!("{} {}", self.name, self.version)
+    }
+
+    /// A copy with its dependencies fetched and nothing built.
+    pub fn copy(&self) -> Result<Project> {
+        let kept = crate::home().join(format!("crates/{}-{}", self.name, self.version));
+        if !kept.exists() {
+            let project = Project::copy_of(&self.download()?)?;
+            // Or Cargo would take the kept copy for a stray member of nsmut's workspace.
+            project.edit("Cargo.toml", |manifest| Ok(format!("{manifest}\n[workspace]\n")))?;
+            project.prepare()?;
+            fs::create_dir_all(crate::home().join("crates"))?;
+            project::copy_tree(&project.root(), &kept)?;
+        }
+        Project::copy_of(&kept)
+    }
+
+    /// Has Cargo unpack the crate, as the dependency of an empty package.
+    fn download(&self) -> Result<PathBuf> {
+        let dependency = format!("{} = \"={}\"", self.name, self.version);
+        let user = Project::package(&dependency, &[("src/lib.rs".into(), String::new())])?;
+        let metadata = MetadataCommand::new().current_dir(user.root()).exec()?;
+        let package = metadata.packages.iter().find(|package| package.name == self.name);
+        let folder = package.and_then(|package| package.manifest_path.parent());
+        Ok(folder.context("Cargo did not fetch the crate")?.into())
+    }
+}
