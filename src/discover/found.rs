@@ -6,6 +6,7 @@ use super::tree::Pending;
 use crate::model::{Mutant, Stop};
 use nsmut_mutators::Mutation;
 use nsmut_mutators::syntax::Lines;
+use rayon::prelude::*;
 
 /// Each diff holds whole lines, so many mutants on one endless line would fill the memory.
 const MOST_DIFF_BYTES: usize = 256 << 20;
@@ -59,5 +60,5 @@ pub fn describe(
             conditional: mutation.conditional,
         }
     };
-    Ok(mutations.into_iter().map(found).collect())
+    Ok(mutations.into_par_iter().map(found).collect())
 }

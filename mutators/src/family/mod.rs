@@ -107,3 +107,13 @@ pub(crate) fn assert_mutants(family: Family, code: &str, expected: &[&str]) {
     });
     assert_eq!(found.collect::<Vec<_>>(), expected);
 }
+
+#[test]
+fn the_manual_lists_each_family_with_its_set() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/mutators.md");
+    let manual = std::fs::read_to_string(path).unwrap();
+    for Family { name, set, .. } in FAMILIES {
+        let row = format!("| `{name}` | `{set:?}` |").to_lowercase();
+        assert!(manual.contains(&row), "{row}");
+    }
+}
