@@ -16,12 +16,16 @@ use std::path::PathBuf;
 /// To a worker, once: what all its cells show of the host.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Layout {
+    pub program: PathBuf,
+    pub aliases: Vec<String>,
     /// Mounted once, so that all cells share the kernel's caches of them.
     pub lasting: Vec<Step>,
     /// Mounted for each cell, because their content changes while the worker lives.
     pub fresh: Vec<Step>,
-    /// Files that must read as empty, whichever mount holds them.
-    pub secrets: Vec<PathBuf>,
+    /// Files with secrets, each with the text that stands for it in whichever mount holds it.
+    pub redacted: Vec<(PathBuf, String)>,
+    /// Tools that nobody asked for by name. One that cannot be mounted is left out.
+    pub dispensable: BTreeSet<PathBuf>,
 }
 
 /// To a worker, with a socket: fork a cell that listens there.

@@ -117,3 +117,20 @@ fn without_user_namespaces_nothing_starts() {
     assert!(stop.message.contains("cannot make a user namespace"), "{stop:?}");
     assert!(stop.help.unwrap().contains("user.max_user_namespaces"));
 }
+
+#[test]
+fn a_worker_goes_on_when_its_program_is_replaced() {
+    let copy = rig::scratch();
+    let program = copy.path().join("nsmut");
+    assert!(
+        std::process::Command::new("cp")
+            .args([&rig::program(), &program])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let mut rig =
+        Rig::with(|spec, _| (spec.program, spec.aliases) = (program.clone(), vec!["one".into()]));
+    drop(copy);
+    rig.ok("test -s /nsmut/bin/one");
+}

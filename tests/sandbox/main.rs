@@ -1,5 +1,17 @@
 //! The sandbox, tried with real namespaces on stand-ins that each test makes for itself.
 
+mod attach;
+mod blocked;
 mod builds;
+mod home;
+mod hosts;
 mod jobs;
+mod lifetime;
+mod limits;
+mod pristine;
+mod probe;
 mod rig;
+mod services;
+mod speed;
+mod views;
+mod walls;

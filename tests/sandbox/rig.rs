@@ -4,7 +4,7 @@ use nsmut::sandbox::{self, Env, Exit, Job, Limits, Mount, Outcome, Sandbox, Spec
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 use tempfile::TempDir;
 
@@ -117,4 +117,22 @@ pub fn passes(command: &mut Command) -> String {
     let said = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && !said.contains("ok. 0 passed"), "{said}");
     said.into()
+}
+
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(60), "it never came true");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// How many of the machine's processes have `word` in their command line.
+pub fn processes_with(word: &str) -> usize {
+    let lines = fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter_map(|entry| fs::read(entry.path().join("cmdline")).ok());
+    lines.filter(|line| String::from_utf8_lossy(line).contains(word)).count()
 }

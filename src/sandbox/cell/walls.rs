@@ -13,7 +13,7 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::socket::{AddressFamily, SockFlag, SockType, socket};
 use nix::unistd::{AccessFlags, access, chdir, geteuid, getpid, pivot_root, setsid};
 use std::fs::{self, File};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 /// Returns the scratch space, which no path leads to any more.
@@ -44,7 +44,7 @@ fn change_root(stage: &Stage, request: &NewCell) -> Result<File> {
     bind(&builder.root, &builder.root)?;
     let steps = stage.steps(&request.view);
     builder.build(&steps)?;
-    builder.build(&stage.blanks(&builder.root, &steps))?;
+    builder.build(&stage.redactions(&builder.root, &steps))?;
     // This reaches every mount of a piece of the frame, the root among them.
     let read_only =
         MsFlags::MS_REMOUNT | MsFlags::MS_RDONLY | MsFlags::MS_NOSUID | MsFlags::MS_NODEV;
@@ -74,11 +74,12 @@ fn cap_tasks(ceiling: Ceiling) -> Result<()> {
     Ok(())
 }
 
-/// Many of the kernel's controls ask only for root's id, which root's jobs still have underneath.
+/// A job that root started still owns the kernel's files: it could write the controls among them,
+/// and change the mode of any for the whole machine.
 fn seal_proc() -> Result<()> {
     for entry in fs::read_dir("/proc")? {
-        let (path, kind) = entry.and_then(|entry| Ok((entry.path(), entry.metadata()?)))?;
-        if kind.is_dir() || kind.is_file() && kind.permissions().mode() & 0o222 != 0 {
+        let (path, file) = entry.and_then(|entry| Ok((entry.path(), entry.metadata()?)))?;
+        if !file.is_symlink() && (file.uid() == geteuid().as_raw() || path.ends_with("sys")) {
             bind(&path, &path)?;
             seal(&path)?;
         }

@@ -3,7 +3,7 @@
 use super::secrets::is_secret;
 use super::tools::{cargo_home, rustup_home, toolchain};
 use crate::sandbox::{Env, HOME, NAME, SHARED, Spec};
-use globset::{GlobBuilder, GlobSetBuilder};
+use globset::{Glob, GlobSetBuilder};
 
 /// Patterns of names, in any case.
 const DROPPED: [&str; 6] = [
@@ -12,7 +12,7 @@ const DROPPED: [&str; 6] = [
      NOTIFY_SOCKET LISTEN_* *_ASKPASS KRB5* KUBERNETES_* SCCACHE_*",
     // Real config and real folders.
     "XDG_* TMPDIR TMP TEMP TEMPDIR KUBECONFIG GNUPGHOME NETRC ZDOTDIR ENV BASH_ENV MAIL HIST* *_CONFIG_FILE \
-     *_CONFIG_DIR *_USERCONFIG AWS_* AZURE_* CLOUDSDK_* GIT_CONFIG* GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_PREFIX \
+     *_CONFIG_DIR *_USERCONFIG AWS_*PROFILE AWS_*_FILE AWS_CONTAINER_* AWS_ENDPOINT_* AZURE_* CLOUDSDK_* GIT_CONFIG* GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_PREFIX \
      GIT_SSH* OPENCODE_CONFIG* HF_HOME",
     // What would change a test's output, or tie it to a jobserver that is not there.
     "RUST_BACKTRACE RUST_LIB_BACKTRACE INSTA_* MAKEFLAGS MFLAGS MAKELEVEL MAKE_TERM* CARGO_MAKEFLAGS NSMUT_*",
@@ -20,13 +20,13 @@ const DROPPED: [&str; 6] = [
     "CARGO CARGO_MANIFEST_* CARGO_PKG_* CARGO_BIN_* CARGO_CRATE_NAME CARGO_PRIMARY_PACKAGE CARGO_TARGET_TMPDIR \
      CARGO_TERM_* OUT_DIR RUST_RECURSION_COUNT RUSTUP_TOOLCHAIN_SOURCE NEXTEST*",
     // One terminal or login.
-    "PWD OLDPWD SHLVL _ PS[0-4] PROMPT* TERM_* TERMINAL_* TERMINATOR_* TERMCAP COLORTERM COLORFGBG COLUMNS LINES TTY \
+    "PWD OLDPWD SHLVL _ PS[0-4] PROMPT_COMMAND TERM_* TERMINAL_* TERMINATOR_* TERMCAP COLORTERM COLORFGBG COLUMNS LINES TTY \
      LS_COLORS WINDOW* TMUX* STY ZELLIJ* KITTY_* ALACRITTY_* WEZTERM_* GHOSTTY_* KONSOLE_* ITERM_* GNOME_* VTE_* \
      VSCODE_* WT_* WSL_INTEROP NVIM* DESKTOP_* SESSION_MANAGER *_SESSION *_SESSION_ID *_PID DIRENV_* __MISE_* \
      FNM_MULTISHELL_PATH SUDO_* INVOCATION_ID JOURNAL_STREAM MEMORY_PRESSURE_* SYSTEMD_* HOST HOSTNAME NO_COLOR",
     // One job of a CI system or a cluster.
     "GITHUB_* RUNNER_* ACTIONS_* GITLAB_* CI_* SLURM* SRUN_* PMI_* PMIX_* PBS_* LSB_* SGE_* JOB_* BUILD_ID \
-     BUILD_NUMBER BUILD_TAG BUILD_URL BUILD_DISPLAY_NAME BUILD_BUILD* SYSTEM_* AGENT_* EXECUTOR_NUMBER NODE_NAME \
+     BUILD_NUMBER BUILD_TAG BUILD_URL BUILD_DISPLAY_NAME BUILD_BUILD* SYSTEM_JOB* AGENT_ID AGENT_*NAME EXECUTOR_NUMBER NODE_NAME \
      RUN_*_URL BUILDKITE* CIRCLE_* TRAVIS_* DRONE_* BITBUCKET_* TEAMCITY_* POD_NAME POD_IP ImageVersion",
 ];
 
@@ -35,8 +35,7 @@ const DROPPED: [&str; 6] = [
 pub fn environment(spec: &Spec) -> Env {
     let mut dropped = GlobSetBuilder::new();
     for pattern in DROPPED.iter().flat_map(|group| group.split_whitespace()) {
-        dropped
-            .add(GlobBuilder::new(&pattern.to_ascii_uppercase()).build().expect("a fixed pattern"));
+        dropped.add(Glob::new(&pattern.to_ascii_uppercase()).expect("a fixed pattern"));
     }
     let dropped = dropped.build().expect("fixed patterns");
     let mut env: Env = std::env::vars_os()

@@ -5,7 +5,7 @@ use super::tools::{self, SYSTEM};
 use crate::model::Stop;
 use crate::sandbox::mounts::{Step, What, follow};
 use crate::sandbox::wire::Layout;
-use crate::sandbox::{BIN, HOME, Spec};
+use crate::sandbox::{HOME, Spec};
 use anyhow::Result;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
@@ -22,40 +22,36 @@ pub fn layout(spec: &Spec) -> Result<Layout> {
         rustup.join("settings.toml"),
         cargo.join("bin"),
     ];
-    for path in
-        SYSTEM.iter().map(PathBuf::from).chain(toolchain).chain(tools::on_search_paths(&homes))
-    {
-        shown.add(&path);
-    }
+    let mut needed: Vec<PathBuf> = SYSTEM.iter().map(PathBuf::from).chain(toolchain).collect();
     for path in &spec.read {
-        shown.add(&readable(path)?);
+        needed.push(readable(path)?);
     }
+    let needed: Vec<PathBuf> = needed.iter().filter_map(|path| shown.add(path)).collect();
+    let dispensable =
+        tools::on_search_paths(&homes).into_iter().filter_map(|path| shown.add(&path));
+    let dispensable =
+        dispensable.filter(|tool| !needed.iter().any(|path| path.starts_with(tool))).collect();
     // Paths into Cargo's home must lead where they do on the host.
     let cargo = shown.reach(&cargo).unwrap_or(cargo);
     let mut fresh = Vec::new();
     for cache in ["registry", "git"].map(|name| cargo.join(name)) {
         fresh.push(Step::new(&cache, What::ReadOnly(vec![cache.clone()])));
     }
-    for config in
-        ["config", "config.toml"].map(|name| cargo.join(name)).iter().chain(&spec.cargo_configs)
-    {
-        fresh.extend(clean_cargo_config(config).map(|text| Step::new(config, What::Text(text))));
+    let mut redacted = Vec::new();
+    let configs = ["config", "config.toml"].map(|name| cargo.join(name));
+    for config in configs.iter().chain(&spec.cargo_configs) {
+        if let Some(text) = clean_cargo_config(config) {
+            fresh.push(Step::new(config, What::Text(text.clone())));
+            redacted.push((config.clone(), text));
+        }
     }
+    redacted
+        .extend(["credentials", "credentials.toml"].map(|name| (cargo.join(name), String::new())));
     for (name, source) in &spec.seeds {
         fresh.push(seed(name, source)?);
     }
-    let mut lasting = shown.into_steps();
-    let program = std::path::absolute(&spec.program)?;
-    lasting.extend(
-        spec.aliases.iter().map(|alias| {
-            Step::new(Path::new(BIN).join(alias), What::ReadOnly(vec![program.clone()]))
-        }),
-    );
-    Ok(Layout {
-        lasting,
-        fresh,
-        secrets: vec![cargo.join("credentials"), cargo.join("credentials.toml")],
-    })
+    let (program, aliases) = (std::path::absolute(&spec.program)?, spec.aliases.clone());
+    Ok(Layout { program, aliases, lasting: shown.into_steps(), fresh, redacted, dispensable })
 }
 
 /// By real path, and so with each folder before what it holds.
@@ -63,14 +59,14 @@ pub fn layout(spec: &Spec) -> Result<Layout> {
 struct Shown(BTreeMap<PathBuf, What>);
 
 impl Shown {
-    fn add(&mut self, path: &Path) {
-        let is_plain =
-            path.is_absolute() && path.metadata().is_ok_and(|file| file.is_dir() || file.is_file());
-        if let Some(real) =
-            is_plain.then(|| self.reach(path)).flatten().filter(|real| real.parent().is_some())
-        {
-            self.0.insert(real.clone(), What::ReadOnly(vec![real]));
-        }
+    /// Returns the real path, unless there is no file or folder to show.
+    fn add(&mut self, path: &Path) -> Option<PathBuf> {
+        path.metadata()
+            .ok()
+            .filter(|file| path.is_absolute() && (file.is_dir() || file.is_file()))?;
+        let real = self.reach(path).filter(|real| real.parent().is_some())?;
+        self.0.insert(real.clone(), What::ReadOnly(vec![real.clone()]));
+        Some(real)
     }
 
     /// Shows the links on the way to `path`, and returns where they lead.

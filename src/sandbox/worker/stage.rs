@@ -3,7 +3,7 @@
 use super::etc;
 use crate::sandbox::mounts::{Builder, Step, What, bind, resolve, seal, tmpfs};
 use crate::sandbox::wire::Layout;
-use crate::sandbox::{BOARD, BOARD_BYTES, HOME, Mount, SHARED, View};
+use crate::sandbox::{BIN, BOARD, BOARD_BYTES, HOME, Mount, SHARED, View};
 use anyhow::Result;
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
@@ -22,8 +22,8 @@ const DEVICE_LINKS: [(&str, &str); 5] = [
 
 pub struct Stage {
     layout: Layout,
-    /// For each lasting step, its mount on the stage, if it has one.
-    mounted: Vec<Option<PathBuf>>,
+    /// The layout's lasting steps, each with its mount on the stage if it has one.
+    lasting: Vec<(Step, Option<PathBuf>)>,
 }
 
 impl Stage {
@@ -32,16 +32,18 @@ impl Stage {
         tmpfs(Path::new(STAGE), "")?;
         tmpfs(&Stage::path("shared"), "")?;
         devices(&Stage::path("dev"))?;
+        aliases(&Stage::path("bin"), &layout)?;
         etc::write_layer(&Stage::path("etc"))?;
         tmpfs(&Stage::path("board"), &format!("size={BOARD_BYTES}"))?;
         let board = File::create_new(Stage::path("board/file"))?;
         board.set_len(BOARD_BYTES)?;
 
         let mut builder = Builder::new(Path::new(STAGE), Path::new(STAGE))?;
-        let mut mounted = Vec::new();
-        for (index, step) in layout.lasting.iter_mut().enumerate() {
-            let What::ReadOnly(layers) = &mut step.what else {
-                mounted.push(None);
+        let mut lasting = Vec::new();
+        for (index, mut step) in std::mem::take(&mut layout.lasting).into_iter().enumerate() {
+            // The mount of a file cannot be bound again once an editor has replaced that file.
+            let (true, What::ReadOnly(layers)) = (step.at.is_dir(), &mut step.what) else {
+                lasting.push((step, None));
                 continue;
             };
             if step.at == Path::new("/etc") {
@@ -49,11 +51,13 @@ impl Stage {
             }
             let at = Path::new(&index.to_string()).join(step.at.strip_prefix("/")?);
             let place = builder.root.join(&at);
-            builder.build(&[Step::new(at, step.what.clone())])?;
-            seal(&place)?;
-            mounted.push(Some(place));
+            match builder.build(&[Step::new(at, step.what.clone())]).and_then(|()| seal(&place)) {
+                Ok(()) => lasting.push((step, Some(place))),
+                Err(_) if layout.dispensable.contains(&step.at) => {}
+                Err(error) => return Err(error),
+            }
         }
-        Ok((Stage { layout, mounted }, board))
+        Ok((Stage { layout, lasting }, board))
     }
 
     pub fn path(name: &str) -> PathBuf {
@@ -71,21 +75,17 @@ impl Stage {
             Step::new("/tmp", What::Scratch(0o1777)),
             Step::new("/var/tmp", What::Scratch(0o1777)),
             Step::new(HOME, What::Scratch(0o700)),
+            Step::new(BIN, What::Bind(Stage::path("bin"))),
             Step::new(SHARED, What::Bind(Stage::path("shared"))),
             Step::new(BOARD, What::Bind(Stage::path("board/file"))),
         ];
         if fs::read_to_string("/proc/filesystems").is_ok_and(|kinds| kinds.contains("mqueue")) {
             steps.push(Step::new("/dev/mqueue", kernel("mqueue", "")));
         }
-        let own: Vec<Step> = self
-            .layout
-            .fresh
-            .iter()
-            .filter(|step| step.sources().iter().all(|s| s.exists()))
-            .cloned()
-            .chain(view.mounts.iter().map(step_of))
-            .collect();
-        for (step, mounted) in self.layout.lasting.iter().zip(&self.mounted) {
+        let is_there = |step: &Step| step.sources().iter().all(|source| source.exists());
+        let fresh = self.layout.fresh.iter().filter(|step| is_there(step)).cloned();
+        let own: Vec<Step> = fresh.chain(view.mounts.iter().map(step_of)).collect();
+        for (step, mounted) in self.lasting.iter().filter(|(step, _)| is_there(step)) {
             // A mount point that the folder lacks takes an overlay of the cell's own.
             let has_room = |place: &Path| {
                 own.iter().filter_map(|later| later.at.strip_prefix(&step.at).ok()).all(|below| {
@@ -101,19 +101,21 @@ impl Stage {
         steps
     }
 
-    /// Steps that blank each secret that the finished tree at `root` shows, as when Cargo's home
+    /// Steps that cover each secret that the finished tree at `root` shows, as when Cargo's home
     /// lies in the project.
-    pub fn blanks(&self, root: &Path, steps: &[Step]) -> Vec<Step> {
-        let mut places = self.layout.secrets.clone();
-        for secret in &self.layout.secrets {
+    pub fn redactions(&self, root: &Path, steps: &[Step]) -> Vec<Step> {
+        let mut covers = Vec::new();
+        for (file, text) in &self.layout.redacted {
             for step in steps {
                 let below =
-                    step.sources().iter().filter_map(|source| secret.strip_prefix(source).ok());
-                places.extend(below.map(|below| step.at.join(below)));
+                    step.sources().iter().filter_map(|source| file.strip_prefix(source).ok());
+                covers.extend(
+                    below.map(|below| Step::new(step.at.join(below), What::Text(text.clone()))),
+                );
             }
         }
-        places.retain(|place| resolve(root, place).is_ok_and(|path| path.is_file()));
-        places.into_iter().map(|place| Step::new(place, What::Text(String::new()))).collect()
+        covers.retain(|cover| resolve(root, &cover.at).is_ok_and(|path| path.is_file()));
+        covers
     }
 }
 
@@ -123,6 +125,15 @@ fn step_of(mount: &Mount) -> Step {
         Mount::Writable { at, folder } => Step::new(at, What::Bind(folder.clone())),
         Mount::ReadOnly { at, source } => Step::new(at, What::ReadOnly(vec![source.clone()])),
     }
+}
+
+fn aliases(bin: &Path, layout: &Layout) -> Result<()> {
+    tmpfs(bin, "")?;
+    for alias in &layout.aliases {
+        File::create(bin.join(alias))?;
+        bind(&layout.program, &bin.join(alias))?;
+    }
+    seal(bin)
 }
 
 fn devices(dev: &Path) -> Result<()> {
