@@ -2,8 +2,25 @@
 //!
 //! The woven text calls `__nsmut::on(SITE)`, a safe `fn(u32) -> u32` of a crate passed with
 //! `--extern`. It returns 0 for the original code, or the number of the arm to run.
+//!
+//! `tree` reduces the syntax to what matters here, `plan` finds each edit's site, and `text` writes
+//! the switches and reads errors back.
 
-use crate::Edit;
+mod compile_time;
+mod mark;
+mod plan;
+mod text;
+mod tree;
+
+pub use compile_time::called_at_compile_time;
+pub use mark::mark;
+pub use text::{Blame, Woven};
+
+use crate::{Edit, syntax};
+use plan::{Arm, Planner, Site};
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use text::{Kept, Wrap};
 
 /// How much the compiler's word on a woven arm says about the plain patch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,74 +33,113 @@ pub struct Switch {
     pub check_plain: bool,
 }
 
-/// What a compiler error in woven text points at.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Blame {
-    /// The arm of this edit. With `certain`, the plain patch fails in the same way.
-    Arm { edit: usize, certain: bool },
-    /// Original code or glue: the edits of the innermost site around it, or else of its function.
-    Near(Vec<usize>),
-    /// Nothing that the weave did.
-    Nothing,
-}
-
 /// The plan for one file: which edits a switch can express, and where.
-pub struct Loom {}
-
-/// The text for the compiler, and the way back from its errors.
-pub struct Woven {
-    pub text: String,
-}
-
-impl Loom {
-    /// Plans `edits`, numbering sites from `first_site`; there are at most as many sites as edits.
-    pub fn new(_source: &str, _edits: &[Edit], _first_site: u32) -> Loom {
-        Loom {}
-    }
-
-    /// The switch of an edit, or `None` if only a rebuild can judge it.
-    pub fn switch(&self, _edit: usize) -> Option<Switch> {
-        None
-    }
-
-    /// The `const fn`s (names, and byte ranges in the source) that hold switches. Each loses its
-    /// `const` in woven text for as long as one of its edits is kept.
-    pub fn const_fns(&self) -> Vec<ConstFn> {
-        Vec::new()
-    }
-
-    /// Weaves the edits for which `keep` holds. Numbers do not depend on `keep`. Every line of the
-    /// source keeps its number, and with nothing kept the text is the source.
-    pub fn weave(&self, _keep: &dyn Fn(usize) -> bool) -> Woven {
-        Woven { text: String::new() }
-    }
+#[derive(Default)]
+pub struct Loom {
+    source: String,
+    first_site: u32,
+    /// Each site with its edits.
+    sites: Vec<(Site, Vec<usize>)>,
+    arms: Vec<Option<(Switch, Arm)>>,
+    chains: HashMap<Site, Vec<Range<usize>>>,
+    functions: Vec<tree::Function>,
 }
 
 /// A `const fn` with switches inside.
 pub struct ConstFn {
     pub name: String,
-    pub range: std::ops::Range<usize>,
+    pub range: Range<usize>,
     /// The edits inside it.
     pub edits: Vec<usize>,
     /// The last path segments of all that it calls, methods included.
     pub calls: Vec<String>,
 }
 
-impl Woven {
-    /// Maps an error's code (`E0308`) and its primary span, in bytes of `text`, to its cause.
-    pub fn blame(&self, _code: Option<&str>, _span: std::ops::Range<usize>) -> Blame {
-        Blame::Nothing
+impl Loom {
+    /// Plans `edits`, numbering sites from `first_site`; there are at most as many sites as edits.
+    pub fn new(source: &str, edits: &[Edit], first_site: u32) -> Loom {
+        let mut loom = Loom { source: source.to_owned(), first_site, ..Loom::default() };
+        let Ok(parsed) = syntax::parse(source) else { return loom };
+        let mut planner = Planner::new(source, &parsed);
+        let mut indexes = HashMap::new();
+        for (edit, planned) in edits.iter().map(|edit| planner.plan(edit)).enumerate() {
+            loom.arms.push(planned.map(|(site, arm)| {
+                let index = *indexes.entry(site.clone()).or_insert_with(|| {
+                    loom.sites.push((site, Vec::new()));
+                    loom.sites.len() - 1
+                });
+                let edits = &mut loom.sites[index].1;
+                edits.push(edit);
+                let (site, check_plain) = (first_site + index as u32, arm.check_plain);
+                (Switch { site, arm: edits.len() as u32, check_plain }, arm)
+            }));
+        }
+        Loom { chains: planner.chains, functions: planner.tree.functions, ..loom }
     }
-}
 
-/// The source with `option_env!("NSMUT_<n>")` placed so that it is expanded exactly when the code
-/// of the edit paired with `n` is compiled. The text must parse and expand, but need not type-check.
-pub fn mark(source: &str, _edits: &[(usize, Edit)]) -> String {
-    source.to_owned()
-}
+    /// The switch of an edit, or `None` if only a rebuild can judge it.
+    pub fn switch(&self, edit: usize) -> Option<Switch> {
+        self.arms.get(edit)?.as_ref().map(|(switch, _)| *switch)
+    }
 
-/// The last path segments of all that `source` calls where the compiler evaluates it: initialisers
-/// of constants and statics, array lengths, discriminants, const blocks and const arguments.
-pub fn called_at_compile_time(_source: &str) -> Vec<String> {
-    Vec::new()
+    /// The `const fn`s (names, and byte ranges in the source) that hold switches. Each loses its
+    /// `const` in woven text for as long as one of its edits is kept.
+    pub fn const_fns(&self) -> Vec<ConstFn> {
+        let with_arms = self.arms_by_function(&|_| true).into_iter();
+        let const_fn = |(index, arms): (usize, Vec<Kept>)| {
+            let tree::Function { name, range, const_token, calls, .. } = &self.functions[index];
+            const_token.is_some().then(|| ConstFn {
+                name: name.clone(),
+                range: range.clone(),
+                edits: arms.iter().map(|kept| kept.0).collect(),
+                calls: calls.clone(),
+            })
+        };
+        with_arms.filter_map(const_fn).collect()
+    }
+
+    /// Weaves the edits for which `keep` holds. Numbers do not depend on `keep`. Every line of the
+    /// source keeps its number, and with nothing kept the text is the source.
+    pub fn weave(&self, keep: &dyn Fn(usize) -> bool) -> Woven {
+        let mut source = self.source.clone();
+        let mut wraps = Vec::new();
+        for (index, arms) in self.arms_by_function(keep) {
+            let function = &self.functions[index];
+            if let Some(token) = &function.const_token {
+                source.replace_range(token.clone(), &" ".repeat(token.len()));
+            }
+            let flow = arms.iter().filter(|kept| kept.2.alters_flow).map(|kept| kept.0).collect();
+            wraps.push(Wrap { flow, ..Wrap::around(&function.range, &arms) });
+        }
+        // Without the prelude, only `extern crate` finds a crate in every edition.
+        let bare = source.contains("no_implicit_prelude");
+        let mut sites: Vec<_> = self.sites.iter().zip(self.first_site..).collect();
+        sites.sort_by_key(|((site, _), _)| site.form);
+        for ((site, edits), number) in sites {
+            let arms = self.kept(edits, keep);
+            if arms.is_empty() {
+                continue;
+            }
+            let call = format!("__nsmut::on({number})");
+            let on = if bare { format!("({{ extern crate __nsmut; {call} }})") } else { call };
+            wraps.push(Wrap::switch(site, &on, &arms));
+            wraps.extend(self.chains.get(site).into_iter().flat_map(|at| Wrap::steps(at, &arms)));
+        }
+        Woven::new(&source, wraps)
+    }
+
+    fn kept(&self, edits: &[usize], keep: &dyn Fn(usize) -> bool) -> Vec<Kept<'_>> {
+        let arm = |&edit: &usize| self.arms[edit].as_ref().map(|(at, arm)| (edit, at.arm, arm));
+        edits.iter().filter(|&&edit| keep(edit)).filter_map(arm).collect()
+    }
+
+    fn arms_by_function(&self, keep: &dyn Fn(usize) -> bool) -> BTreeMap<usize, Vec<Kept<'_>>> {
+        let mut functions = BTreeMap::<_, Vec<_>>::new();
+        for (site, edits) in &self.sites {
+            for kept in self.kept(edits, keep) {
+                functions.entry(site.function).or_default().push(kept);
+            }
+        }
+        functions
+    }
 }

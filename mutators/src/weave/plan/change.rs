@@ -1,0 +1,224 @@
+//! Reads an edit: what sort of change it is, where it lies in the tree, and what it leaves there.
+
+use super::{Planner, code_tokens};
+use crate::Edit;
+use crate::syntax::lexer::{self, Token};
+use crate::weave::tree::{Id, Kind, Role, Tree, is_adaptor, precedence};
+use std::ops::Range;
+
+pub struct Change<'e> {
+    pub edit: &'e Edit,
+    /// The replaced tokens, without leading attributes.
+    pub core: Range<usize>,
+    /// The tokens that replace them.
+    pub new: Vec<Token<'e>>,
+    pub class: Class,
+    /// The smallest node around the edit, or the first of the statements that it replaces.
+    pub node: Id,
+    /// The last of the statements that it replaces, if it replaces whole statements.
+    pub last_statement: Option<Id>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Class {
+    /// Another operator, or none in place of `!` or `-`.
+    Operator,
+    Literal,
+    /// Another method with the same sort of result.
+    Rename,
+    Other,
+}
+
+/// What holds for a piece of code once it is patched.
+#[derive(Clone, Copy, Default)]
+pub struct Patched {
+    pub precedence: u8,
+    pub temporaries: bool,
+    pub place: bool,
+    pub concrete: bool,
+    /// It is statements, and one of them declares something.
+    pub declares: bool,
+}
+
+impl Planner<'_> {
+    pub(super) fn read<'e>(&self, edit: &'e Edit) -> Option<Change<'e>> {
+        self.source.get(edit.range.clone())?;
+        let old = without_attributes(self.tokens_in(&edit.range));
+        let core = match (old.first(), old.last()) {
+            (Some(first), Some(last)) => first.start..last.range().end,
+            _ => edit.range.clone(),
+        };
+        let new = code_tokens(&edit.text);
+        let mut node = self.tree.innermost(&core)?;
+        let statements = self.whole_statements(node, &core);
+        let class = match self.classify(old, &new) {
+            // A whole function body is a replacement, even if it is one literal.
+            Class::Operator | Class::Rename if statements.is_some() => Class::Other,
+            Class::Literal if statements.is_some_and(|(first, _)| self.is_body(first)) => {
+                Class::Other
+            }
+            class => class,
+        };
+        let statements = statements.filter(|_| class == Class::Other);
+        node = statements.map_or(node, |(first, _)| first);
+        let in_type = match self.tree[node].kind {
+            Kind::Frozen => true,
+            Kind::Item => statements.is_none(),
+            Kind::Binary { .. } | Kind::Prefix | Kind::Literal | Kind::Macro { .. } => false,
+            Kind::Arm { .. } | Kind::Test => false,
+            _ => matches!(class, Class::Operator | Class::Literal),
+        };
+        let last_statement = statements.map(|(_, last)| last);
+        (!in_type).then_some(Change { edit, core, new, class, node, last_statement })
+    }
+
+    /// Whether a statement is the first of a function.
+    pub(super) fn is_body(&self, statement: Id) -> bool {
+        self.tree[statement - 1].role == Role::Root && self.tree[statement - 1].kind == Kind::Block
+    }
+
+    /// The first and the last statement, if `core` is exactly a run of statements.
+    fn whole_statements(&self, node: Id, core: &Range<usize>) -> Option<(Id, Id)> {
+        let tree = &self.tree;
+        let is_statement = |id: Id| tree.parent(id).is_some_and(|up| tree[up].kind == Kind::Block);
+        let mut same = tree.ancestors(node).take_while(|&id| tree[id].range == *core);
+        if let Some(statement) = same.find(|&id| is_statement(id)) {
+            return Some((statement, statement));
+        }
+        let children = &tree[node].children;
+        let first = children.partition_point(|&child| tree[child].range.end <= core.start);
+        let end = children.partition_point(|&child| tree[child].range.end <= core.end);
+        let (first, last) = (*children.get(first)?, children[end.checked_sub(1)?]);
+        // The range of an item has its attributes.
+        let starts = tree[first].range.start == core.start || tree[first].kind == Kind::Item;
+        (is_statement(first) && starts && tree[last].range.end == core.end).then_some((first, last))
+    }
+
+    fn classify(&self, old: &[Token], new: &[Token]) -> Class {
+        let spell = |tokens: &[Token]| tokens.iter().map(|token| token.text).collect::<String>();
+        let is_operator = |tokens: &[Token]| precedence::of(&spell(tokens)).is_some();
+        match (old, new) {
+            _ if old.len() > 4 => Class::Other,
+            ([sign], []) if matches!(sign.text, "!" | "-") => Class::Operator,
+            _ if is_operator(old) && is_operator(new) => Class::Operator,
+            _ if is_literal(old) && is_literal(new) => Class::Literal,
+            ([old], [new]) if old.kind == lexer::Kind::Word && new.kind == lexer::Kind::Word => {
+                let method = self.source[..old.start].trim_end().ends_with('.');
+                let wraps = is_adaptor(old.text) || is_adaptor(new.text);
+                if method && !wraps { Class::Rename } else { Class::Other }
+            }
+            _ => Class::Other,
+        }
+    }
+
+    /// The patched form of the expression `id`, if that is an expression.
+    pub(super) fn patched_expression(&self, id: Id, change: &Change) -> Option<Patched> {
+        let node = &self.tree[id];
+        if let Kind::Binary { operator, .. } = &node.kind
+            && *operator == change.core
+            && change.class == Class::Operator
+        {
+            let parts = node.children.iter().map(|&child| self.tree[child].precedence());
+            let precedence = parts.chain(precedence::of(change.edit.text.trim())).min()?;
+            return Some(Patched { precedence, ..Patched::default() });
+        }
+        let tree = self.parse(id, &node.range, change, ["(", ")"])?;
+        // The function's block, its tail, the parentheses, and what is in them.
+        let patched = tree.nodes.get(3).filter(|_| tree[2].kind == Kind::Paren)?;
+        let is_bool = matches!(&change.new[..], [word] if matches!(word.text, "true" | "false"));
+        let open_ended = matches!(patched.kind, Kind::Closure { .. } | Kind::Jump);
+        Some(Patched {
+            precedence: if open_ended { 0 } else { patched.precedence() },
+            temporaries: patched.temporaries,
+            place: tree.is_place(3),
+            concrete: patched.is_concrete() || (is_bool && patched.kind == Kind::Literal),
+            declares: false,
+        })
+    }
+
+    /// The patched form of a run of statements, if that is a run of statements.
+    pub(super) fn patched_statements(
+        &self,
+        last: Id,
+        first: Id,
+        change: &Change,
+    ) -> Option<Patched> {
+        let range = self.tree[first].range.start..self.tree[last].range.end;
+        let tree = self.parse(first, &range, change, ["", ""])?;
+        let declares = |&id: &Id| matches!(tree[id].kind, Kind::Declaration { .. } | Kind::Item);
+        let declares = tree[0].children.iter().any(declares);
+        Some(Patched { declares, temporaries: tree[0].temporaries, ..Patched::default() })
+    }
+
+    fn parse(
+        &self,
+        id: Id,
+        range: &Range<usize>,
+        change: &Change,
+        around: [&str; 2],
+    ) -> Option<Tree> {
+        let size = self.copy_size(range, change.edit);
+        self.affords(self.tree[id].function, size).then_some(())?;
+        let [open, close] = around;
+        let source = format!("fn f() {{ {open}{}\n{close} }}", self.patched(range, change.edit));
+        Some(Tree::new(&source, &crate::syntax::parse(&source).ok()?))
+    }
+
+    /// Whether the code around the edit would make the parser read the plain patch in another way.
+    pub(super) fn misparses(&self, change: &Change) -> bool {
+        let (tree, text) = (&self.tree, change.edit.text.as_str());
+        let after = &self.source[change.edit.range.end..];
+        let glued: String =
+            text.chars().next_back().into_iter().chain(after.chars().next()).collect();
+        let before = change.core.start.checked_sub(1).map(|_| self.token_index(change.core.start));
+        let previous = before.and_then(|index| self.tokens.get(index.checked_sub(1)?));
+        let after_type = previous.and_then(|token| tree.innermost(&token.range()));
+        let opens_generics = matches!(text.trim(), "<" | "<<")
+            && after_type.is_some_and(|id| tree[id].kind == Kind::Cast);
+
+        let next = self.tokens.get(self.token_index(change.core.end));
+        let first = change.new.first().or(next).map_or("", |token| token.text);
+        let mut leading =
+            tree.ancestors(change.node).take_while(|&id| tree[id].range.start == change.core.start);
+        let ends_statement = matches!(first, "{" | "if" | "match" | "unsafe" | "loop")
+            && change.last_statement.is_none()
+            && !matches!(tree[change.node].kind, Kind::Arm { .. })
+            && leading.any(|id| {
+                let starts = matches!(tree[id].kind, Kind::Statement | Kind::Tail);
+                (starts || tree[id].role == Role::Branch)
+                    && tree[id].range.end > tree[change.node].range.end + 1
+            });
+        matches!(glued.as_str(), "/*" | "//" | "&&" | "||" | "<-")
+            || opens_generics
+            || ends_statement
+    }
+}
+
+fn is_literal(tokens: &[Token]) -> bool {
+    let part = |token: &Token| {
+        token.kind == lexer::Kind::Literal
+            || matches!(token.text, "true" | "false" | "-" | "." | "b" | "c")
+    };
+    let valued = |token: &Token| token.kind == lexer::Kind::Literal || token.text.len() > 1;
+    tokens.iter().all(part) && tokens.iter().any(valued)
+}
+
+fn without_attributes<'t, 's>(mut tokens: &'t [Token<'s>]) -> &'t [Token<'s>] {
+    while let [hash, rest @ ..] = tokens
+        && hash.text == "#"
+        && let Some(close) = balanced(rest.iter())
+    {
+        tokens = &rest[close + 1..];
+    }
+    tokens
+}
+
+/// The position of the bracket that pairs with the first one in `tokens`, read in either direction.
+pub fn balanced<'t>(mut tokens: impl Iterator<Item = &'t Token<'t>>) -> Option<usize> {
+    let mut depth = 0;
+    tokens.position(|token| {
+        let step = i32::from(token.text == "[") - i32::from(token.text == "]");
+        depth += step;
+        step != 0 && depth == 0
+    })
+}

@@ -1,0 +1,155 @@
+//! Decides how far the compiler's word on an arm holds for the plain patch.
+//!
+//! The original code stays beside the arm, and may lend it what the patch takes away: the type of
+//! a variable or of a result, an `impl`, or freedom from the rules of a `const fn`.
+
+use super::change::{Change, Class};
+use super::climb::Spot;
+use super::{Arm, Form, Planner, Trust};
+use crate::syntax::lexer::{self, Token};
+use crate::weave::tree::{Id, Inferred, Kind, precedence};
+use std::ops::Range;
+
+impl Planner<'_> {
+    pub(super) fn assess(&self, change: &Change, spot: &Spot, arm: &mut Arm) {
+        let (tree, site) = (&self.tree, &spot.site);
+        let function = &tree.functions[site.function];
+        let last = tree.siblings(change.node).0.last().copied();
+        let whole_body =
+            change.last_statement == last && last.is_some() && self.is_body(change.node);
+        let lends = match whole_body {
+            true => !function.typed || self.removes_shared_item(change),
+            false => spot.loose || (!change.class.keeps_types() && self.lends(change, spot)),
+        };
+        arm.check_plain = lends || self.may_leave_const(change);
+
+        let typed =
+            match site.form {
+                Form::Statements => tree.siblings(spot.node).0.last().is_some_and(|&last| {
+                    site.range.end < tree[last].range.end || tree.is_typed(last)
+                }),
+                _ => tree.is_typed(spot.node),
+            };
+        let copied = [site.range.start..change.core.start, change.core.end..site.range.end];
+        let borrows_types = copied.iter().filter(|part| !part.is_empty()).any(|part| {
+            self.names_inferred(part, site.range.start, Inferred::Number)
+                || self.jumps_untyped(part, spot.node)
+        });
+        arm.trust = match (lends, whole_body) {
+            (false, true) => Trust::Everything,
+            (false, false) if typed && !borrows_types => Trust::Types,
+            _ => Trust::Names,
+        };
+        arm.alters_flow = !whole_body && change.class == Class::Other && self.alters_flow(change);
+    }
+
+    /// Whether the code that an edit removes may be all that tells inference a type.
+    fn lends(&self, change: &Change, spot: &Spot) -> bool {
+        let (tree, site) = (&self.tree, &spot.site.range);
+        // What is left of a statement may no longer say what it said: `best = None`.
+        let scope = tree.ancestors(change.node).find(|&id| {
+            tree[id].ends_temporaries() || matches!(tree[id].kind, Kind::Statement | Kind::Tail)
+        });
+        let around = scope.map_or(site, |scope| &tree[scope].range);
+        let evidence = match change.last_statement {
+            Some(_) => change.core.clone(),
+            None => around.start.max(site.start)..around.end.min(site.end).max(change.core.end),
+        };
+        let repeated = change.last_statement == Some(change.node) && self.has_twin(change.node);
+        let names = self.names_inferred(&evidence, site.start, self.weakest_loan(change.node));
+        !repeated && (names || self.jumps_untyped(&change.core, change.node))
+            || self.removes_shared_item(change)
+    }
+
+    /// As [`Planner::lends`], for a match arm that a guard turns off.
+    pub(super) fn arm_lends(&self, change: &Change) -> bool {
+        let (tree, id) = (&self.tree, change.node);
+        let (parts, _) = tree.siblings(id);
+        let (choice, scrutinee, arms) = (parts[0] - 1, &tree[parts[0]], &parts[1..]);
+        let tells = |&other: &Id| other != id && tree[other].inferred < Inferred::Anything;
+        let discarded = tree[choice].parent.is_some_and(|up| tree[up].kind == Kind::Statement);
+        let value = !discarded && !tree.is_typed(choice) && !arms.iter().any(tells);
+        let pattern = scrutinee.inferred == Inferred::Anything && arms.len() == 2;
+        let body = &tree[tree[id].children[tree[id].children.len() - 1]].range;
+        let names = self.names_inferred(&change.core, change.core.start, self.weakest_loan(id));
+        pattern || ((value || names || self.jumps_untyped(body, id)) && !self.has_twin(id))
+    }
+
+    /// A number that gets no type becomes an `i32` or `f64`, which is too late only for a method.
+    fn weakest_loan(&self, id: Id) -> Inferred {
+        match self.tree.functions[self.tree[id].function].needs_number_types {
+            true => Inferred::Number,
+            false => Inferred::Anything,
+        }
+    }
+
+    /// Whether `range` names a variable from before `start` that leaves `least` to inference.
+    fn names_inferred(&self, range: &Range<usize>, start: usize, least: Inferred) -> bool {
+        let uses = self.tree.locals.uses_in(range);
+        uses.iter().any(|used| used.local.declared < start && used.local.inferred >= least)
+    }
+
+    /// Whether `range` hands a value to a loop, closure or `impl Trait` that takes its type from it.
+    fn jumps_untyped(&self, range: &Range<usize>, id: Id) -> bool {
+        let ends = |token: &Token| matches!(token.text, ";" | "}" | ",");
+        self.tokens_in(range).windows(2).any(|pair| match pair[0].text {
+            "return" => !ends(&pair[1]) && !self.tree.returns_typed(id),
+            "break" => !ends(&pair[1]),
+            _ => false,
+        })
+    }
+
+    /// Whether a neighbour differs from this statement or arm only in its literals.
+    fn has_twin(&self, id: Id) -> bool {
+        let shape = |id: Id| {
+            let node = &self.tree[id];
+            let start = match node.kind {
+                Kind::Arm { pattern_end, .. } => pattern_end,
+                _ => node.range.start,
+            };
+            let tokens = self.tokens_in(&(start..node.range.end)).iter();
+            tokens.map(|token| if token.kind == lexer::Kind::Literal { "" } else { token.text })
+        };
+        let (siblings, position) = self.tree.siblings(id);
+        let neighbours = [position.wrapping_sub(1), position + 1].map(|index| siblings.get(index));
+        neighbours.into_iter().flatten().any(|&other| shape(other).eq(shape(id)))
+    }
+
+    /// Whether the edit removes an item that code outside its block can use.
+    fn removes_shared_item(&self, change: &Change) -> bool {
+        let shared = ["impl", "macro_export", "no_mangle", "export_name"];
+        self.tokens_in(&change.edit.range).iter().any(|token| shared.contains(&token.text))
+    }
+
+    /// Whether the patch may break a rule of `const fn`, which woven code is free of.
+    fn may_leave_const(&self, change: &Change) -> bool {
+        let function = &self.tree.functions[self.tree[change.node].function];
+        let calls = change.new.windows(2).any(|pair| {
+            let named =
+                pair[0].kind == lexer::Kind::Word && !pair[0].text.starts_with(char::is_uppercase);
+            named && matches!(pair[1].text, "(" | "!")
+        });
+        let drops = || {
+            let removed = self.tree.locals.uses_in(&change.core);
+            function.owns_parameters || removed.iter().any(|used| !used.local.plain)
+        };
+        function.const_token.is_some()
+            && match change.class {
+                Class::Operator | Class::Literal => false,
+                Class::Rename => true,
+                Class::Other => calls || drops(),
+            }
+    }
+
+    fn alters_flow(&self, change: &Change) -> bool {
+        let tree = &self.tree;
+        let assigns = |id: Id| match &tree[id].kind {
+            Kind::Binary { operator, precedence: precedence::ASSIGN } => operator.len() == 1,
+            _ => false,
+        };
+        let leaves = |token: &Token| matches!(token.text, "return" | "break" | "continue" | "drop");
+        self.tokens_in(&change.core).iter().any(leaves)
+            || (change.last_statement.is_some()
+                && tree[change.node].children.iter().any(|&id| assigns(id)))
+    }
+}

@@ -1,0 +1,56 @@
+//! Maps a compiler error in woven text to the edits that may have caused it.
+
+use super::Woven;
+use crate::weave::plan::Trust;
+use crate::weave::tree::contains;
+use std::ops::Range;
+
+/// No such name, method, field or operator; wrong arguments or fields; a match with a gap.
+const NAME_ERRORS: [&str; 21] = [
+    "E0004", "E0061", "E0063", "E0067", "E0368", "E0369", "E0405", "E0412", "E0422", "E0423",
+    "E0425", "E0426", "E0432", "E0433", "E0531", "E0532", "E0599", "E0600", "E0603", "E0609",
+    "E0614",
+];
+const TYPE_ERRORS: [&str; 6] = ["E0271", "E0277", "E0308", "E0317", "E0608", "E0631"];
+/// A variable is unset, moved, set twice or still borrowed. The cause is on the way to the error.
+const FLOW_ERRORS: [&str; 8] =
+    ["E0381", "E0382", "E0384", "E0499", "E0502", "E0503", "E0505", "E0506"];
+
+/// What a compiler error in woven text points at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Blame {
+    /// The arm of this edit. With `certain`, the plain patch fails in the same way.
+    Arm { edit: usize, certain: bool },
+    /// Original code or glue: the edits of the innermost site around it, or else of its function.
+    /// A variable that is unset, moved or borrowed points at the function's edits that can cause that.
+    Near(Vec<usize>),
+    /// Nothing that the weave did.
+    Nothing,
+}
+
+impl Woven {
+    /// Maps an error's code (`E0308`) and its primary span, in bytes of `text`, to its cause.
+    pub fn blame(&self, code: Option<&str>, span: Range<usize>) -> Blame {
+        let among = |codes: &[&str]| code.is_some_and(|code| codes.contains(&code));
+        let earlier = self.regions.partition_point(|region| region.range.start <= span.start);
+        let chain = std::iter::successors(earlier.checked_sub(1), |&at| self.regions[at].parent);
+        let around = chain.map(|at| &self.regions[at]).filter(|at| contains(&at.range, &span));
+        let flow = around.clone().map(|region| &region.flow).find(|flow| !flow.is_empty());
+        let flow = flow.filter(|_| among(&FLOW_ERRORS));
+
+        let earlier = self.arms.partition_point(|(range, ..)| range.start <= span.start);
+        if let Some(&(ref range, edit, trust)) = self.arms[..earlier].last()
+            && contains(range, &span)
+        {
+            let certain = among(&NAME_ERRORS)
+                || (trust == Trust::Types && among(&TYPE_ERRORS))
+                || trust == Trust::Everything;
+            // A copy has the errors of its original, so another edit may be the cause.
+            if certain || flow.is_none() {
+                return Blame::Arm { edit, certain };
+            }
+        }
+        let nearest = || around.map(|region| &region.edits).find(|edits| !edits.is_empty());
+        flow.or_else(nearest).map_or(Blame::Nothing, |edits| Blame::Near(edits.clone()))
+    }
+}

@@ -1,0 +1,87 @@
+//! Writes woven text. Switches are only ever wrapped around the source, which stays as it is.
+
+mod blame;
+mod flatten;
+mod switch;
+
+pub use blame::Blame;
+pub use flatten::flatten;
+pub use switch::{Kept, SO_FAR};
+
+use super::plan::Trust;
+use std::cmp::Reverse;
+use std::ops::Range;
+
+/// The text for the compiler, and the way back from its errors.
+pub struct Woven {
+    pub text: String,
+    /// The code of each arm, in order.
+    arms: Vec<(Range<usize>, usize, Trust)>,
+    /// Functions and sites, each before those inside it.
+    regions: Vec<Region>,
+}
+
+struct Region {
+    range: Range<usize>,
+    parent: Option<usize>,
+    edits: Vec<usize>,
+    /// In a function: the edits that may leave a variable unset, moved or borrowed.
+    flow: Vec<usize>,
+}
+
+/// What is written before and after a range of the source.
+#[derive(Default)]
+pub struct Wrap<'a> {
+    pub range: Range<usize>,
+    pub before: Vec<Piece<'a>>,
+    pub after: Vec<Piece<'a>>,
+    pub edits: Vec<usize>,
+    pub flow: Vec<usize>,
+}
+
+pub enum Piece<'a> {
+    Glue(String),
+    Arm { code: &'a str, edit: usize, trust: Trust },
+}
+
+impl Woven {
+    /// The wraps must nest. Of two with one range, the earlier is the outer one.
+    pub(super) fn new(source: &str, mut wraps: Vec<Wrap>) -> Woven {
+        wraps.sort_by_key(|wrap| (wrap.range.start, Reverse(wrap.range.end)));
+        let mut woven = Woven { text: String::new(), arms: Vec::new(), regions: Vec::new() };
+        let mut open: Vec<usize> = Vec::new();
+        let mut copied = 0;
+        let mut copy_to = |text: &mut String, end: usize| {
+            text.push_str(&source[std::mem::replace(&mut copied, end)..end]);
+        };
+        for next in wraps.iter().map(Some).chain([None]) {
+            let start = next.map_or(source.len(), |wrap| wrap.range.start);
+            while let Some(index) = open.pop_if(|index| wraps[*index].range.end <= start) {
+                copy_to(&mut woven.text, wraps[index].range.end);
+                woven.write(&wraps[index].after);
+                woven.regions[index].range.end = woven.text.len();
+            }
+            copy_to(&mut woven.text, start);
+            let Some(Wrap { before, edits, flow, .. }) = next else { break };
+            let (at, parent) = (woven.text.len(), open.last().copied());
+            open.push(woven.regions.len());
+            let (edits, flow) = (edits.clone(), flow.clone());
+            woven.regions.push(Region { range: at..at, parent, edits, flow });
+            woven.write(before);
+        }
+        woven
+    }
+
+    fn write(&mut self, pieces: &[Piece]) {
+        for piece in pieces {
+            let start = self.text.len();
+            match *piece {
+                Piece::Glue(ref glue) => self.text += glue,
+                Piece::Arm { code, edit, trust } => {
+                    self.text += code;
+                    self.arms.push((start..self.text.len(), edit, trust));
+                }
+            }
+        }
+    }
+}

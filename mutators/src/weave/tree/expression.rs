@@ -1,0 +1,283 @@
+//! Builds the tree from expressions.
+
+use super::lower::Lower;
+use super::precedence::{self, AND, ASSIGN, ATOM, CAST, COMPARE, OR, PREFIX, RANGE};
+use super::{Id, Inferred, Kind, Role, vocabulary};
+use proc_macro2::Span;
+use syn::spanned::Spanned;
+use syn::{Expr, Pat};
+
+/// A node's kind, and its first and last token unless a child stands there.
+type Shape = (Kind, Option<Span>, Option<Span>);
+
+impl Lower<'_> {
+    pub fn expression(&mut self, expr: &Expr, role: Role, needs: u8) -> Id {
+        let id = self.begin(role);
+        self.tree.nodes[id].needs = needs;
+        if let Expr::Macro(call) = expr {
+            return self.macro_call(id, &call.mac);
+        }
+        let (kind, first, last) = self.shape(id, expr);
+        self.end(id, kind, first, last);
+        self.read_names(id, expr);
+        id
+    }
+
+    fn values<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) {
+        for expr in exprs {
+            self.expression(expr, Role::Value, 0);
+        }
+    }
+
+    fn shape(&mut self, id: Id, expr: &Expr) -> Shape {
+        let whole = |kind, span| (kind, Some(span), Some(span));
+        match expr {
+            Expr::Lit(e) => whole(Kind::Literal, e.lit.span()),
+            Expr::Path(e) => (Kind::Path, Some(path_start(&e.qself, &e.path)), Some(e.path.span())),
+            Expr::Const(e) => {
+                (Kind::Frozen, Some(e.const_token.span), Some(e.block.brace_token.span.close()))
+            }
+            Expr::Paren(e) => {
+                self.values([&*e.expr]);
+                whole(Kind::Paren, e.paren_token.span.join())
+            }
+            Expr::Tuple(e) => {
+                self.values(&e.elems);
+                whole(Kind::Aggregate, e.paren_token.span.join())
+            }
+            Expr::Array(e) => {
+                self.values(&e.elems);
+                whole(Kind::Aggregate, e.bracket_token.span.join())
+            }
+            Expr::Repeat(e) => {
+                self.values([&*e.expr]);
+                self.leaf(Role::Value, Kind::Frozen, e.len.span());
+                whole(Kind::Aggregate, e.bracket_token.span.join())
+            }
+            Expr::Struct(e) => {
+                self.values(e.fields.iter().map(|field| &field.expr));
+                e.rest.iter().for_each(|rest| _ = self.expression(rest, Role::Place, 0));
+                let mut names = e.path.segments.iter().map(|segment| segment.ident.to_string());
+                let generic = !names.any(|name| self.declared.is_concrete(&name));
+                let first = Some(path_start(&e.qself, &e.path));
+                (Kind::Struct { generic }, first, Some(e.brace_token.span.close()))
+            }
+            Expr::Reference(e) => self.prefix(Kind::Reference, e.and_token.span, &e.expr),
+            Expr::RawAddr(e) => self.prefix(Kind::Reference, e.and_token.span, &e.expr),
+            Expr::Unary(e) if matches!(e.op, syn::UnOp::Deref(_)) => {
+                self.prefix(Kind::Projection { precedence: PREFIX }, e.op.span(), &e.expr)
+            }
+            Expr::Unary(e) => self.prefix(Kind::Prefix, e.op.span(), &e.expr),
+            Expr::Cast(e) => {
+                self.expression(&e.expr, Role::Value, CAST);
+                (Kind::Cast, None, Some(e.ty.span()))
+            }
+            Expr::Binary(e) => self.binary(&e.left, e.op.span(), &e.right),
+            Expr::Assign(e) => self.binary(&e.left, e.eq_token.span, &e.right),
+            Expr::Range(e) => {
+                for end in [&e.start, &e.end].into_iter().flatten() {
+                    self.expression(end, Role::Value, RANGE + 1);
+                }
+                let dots = |end: &Option<_>| end.is_none().then(|| e.limits.span());
+                (Kind::Range, dots(&e.start), dots(&e.end))
+            }
+            Expr::Field(e) => {
+                self.expression(&e.base, Role::Place, ATOM);
+                (Kind::Projection { precedence: ATOM }, None, Some(e.member.span()))
+            }
+            Expr::Index(e) => {
+                self.expression(&e.expr, Role::Place, ATOM);
+                self.values([&*e.index]);
+                (Kind::Projection { precedence: ATOM }, None, Some(e.bracket_token.span.close()))
+            }
+            Expr::Try(e) => self.postfix(&e.expr, e.question_token.span),
+            Expr::Await(e) => self.postfix(&e.base, e.await_token.span),
+            Expr::MethodCall(e) => {
+                let name = e.method.to_string();
+                let role = if vocabulary::consumes(&name) { Role::Value } else { Role::Place };
+                self.expression(&e.receiver, role, ATOM);
+                self.values(&e.args);
+                (Kind::Method(name), None, Some(e.paren_token.span.close()))
+            }
+            Expr::Call(e) => {
+                let callee = self.expression(&e.func, Role::Place, ATOM);
+                self.values(&e.args);
+                let kind = if self.tree[callee].constant { Kind::Aggregate } else { Kind::Call };
+                (kind, None, Some(e.paren_token.span.close()))
+            }
+            Expr::Return(e) => self.jump(e.return_token.span, None, &e.expr, Role::Returned),
+            Expr::Break(e) => self.jump(e.break_token.span, e.label.as_ref(), &e.expr, Role::Value),
+            Expr::Continue(e) => {
+                self.jump(e.continue_token.span, e.label.as_ref(), &None, Role::Value)
+            }
+            _ => {
+                // The names of a `let` condition last to the end of the `if` or `while` around it.
+                let scope = self.tree.locals.enter();
+                let shape = self.control(id, expr);
+                if shape.0 != Kind::Test {
+                    self.tree.locals.leave(scope);
+                }
+                shape
+            }
+        }
+    }
+
+    /// The expressions that hold blocks or bind names.
+    fn control(&mut self, id: Id, expr: &Expr) -> Shape {
+        let labelled = |label: &Option<syn::Label>, keyword: Span| {
+            Some(label.as_ref().map_or(keyword, |label| label.name.apostrophe))
+        };
+        match expr {
+            Expr::Block(e) => {
+                self.statements(&e.block);
+                let braces = e.block.brace_token.span;
+                (Kind::Block, labelled(&e.label, braces.open()), Some(braces.close()))
+            }
+            Expr::Unsafe(e) => {
+                self.statements(&e.block);
+                (Kind::Block, Some(e.unsafe_token.span), Some(e.block.brace_token.span.close()))
+            }
+            Expr::Let(e) => {
+                let value = self.expression(&e.expr, Role::Place, AND + 1);
+                self.bind_part(&e.pat, value);
+                (Kind::Test, Some(e.let_token.span), None)
+            }
+            Expr::If(e) => {
+                let scope = self.tree.locals.enter();
+                self.expression(&e.cond, Role::Fixed, 0);
+                let role = if e.else_branch.is_some() { Role::Branch } else { Role::Fixed };
+                self.body(&e.then_branch, role);
+                self.tree.locals.leave(scope);
+                if let Some((_, otherwise)) = &e.else_branch {
+                    let otherwise = self.expression(otherwise, Role::Branch, 0);
+                    self.tree.nodes[otherwise].braced = true;
+                }
+                (Kind::Choice, Some(e.if_token.span), None)
+            }
+            Expr::Match(e) => {
+                let value = self.expression(&e.expr, Role::Place, 0);
+                let last_resort = e.arms.iter().rposition(matches_everything).unwrap_or(0);
+                for (index, arm) in e.arms.iter().enumerate() {
+                    self.arm(arm, value, index < last_resort);
+                }
+                (Kind::Choice, Some(e.match_token.span), Some(e.brace_token.span.close()))
+            }
+            Expr::While(e) => {
+                self.expression(&e.cond, Role::Fixed, 0);
+                self.body(&e.body, Role::Fixed);
+                (Kind::Repetition, labelled(&e.label, e.while_token.span), None)
+            }
+            Expr::ForLoop(e) => {
+                let items = self.expression(&e.expr, Role::Value, 0);
+                self.bind_part(&e.pat, items);
+                self.body(&e.body, Role::Fixed);
+                (Kind::Repetition, labelled(&e.label, e.for_token.span), None)
+            }
+            Expr::Loop(e) => {
+                self.body(&e.body, Role::Fixed);
+                (Kind::Other, labelled(&e.label, e.loop_token.span), None)
+            }
+            Expr::Async(e) => {
+                self.body(&e.block, Role::Result);
+                let kind = Kind::Closure { moves: e.capture.is_some(), typed: false };
+                (kind, Some(e.async_token.span), None)
+            }
+            Expr::Closure(e) => self.closure(id, e),
+            _ => (Kind::Frozen, Some(expr.span()), Some(expr.span())),
+        }
+    }
+
+    fn bind_part(&mut self, pattern: &Pat, value: Id) {
+        self.bind(pattern, self.tree[value].inferred, self.tree[value].constant);
+    }
+
+    fn prefix(&mut self, kind: Kind, operator: Span, operand: &Expr) -> Shape {
+        let role = if kind == Kind::Prefix { Role::Value } else { Role::Place };
+        self.expression(operand, role, PREFIX);
+        (kind, Some(operator), None)
+    }
+
+    fn postfix(&mut self, operand: &Expr, operator: Span) -> Shape {
+        self.expression(operand, Role::Value, ATOM);
+        (Kind::Postfix, None, Some(operator))
+    }
+
+    fn binary(&mut self, left: &Expr, operator: Span, right: &Expr) -> Shape {
+        let operator = self.parsed.range(operator);
+        let precedence = precedence::of(&self.source[operator.clone()]).unwrap_or(ASSIGN);
+        let roles = match precedence {
+            ASSIGN => [Role::Place, Role::Value],
+            AND | OR => [Role::Fixed; 2],
+            COMPARE => [Role::Place; 2],
+            _ => [Role::Value; 2],
+        };
+        self.expression(left, roles[0], precedence + u8::from(precedence == ASSIGN));
+        self.expression(right, roles[1], precedence + u8::from(precedence != ASSIGN));
+        (Kind::Binary { operator, precedence }, None, None)
+    }
+
+    fn jump(
+        &mut self,
+        keyword: Span,
+        label: Option<&syn::Lifetime>,
+        value: &Option<Box<Expr>>,
+        role: Role,
+    ) -> Shape {
+        value.iter().for_each(|value| _ = self.expression(value, role, 0));
+        let last = label.map_or(keyword, |label| label.ident.span());
+        (Kind::Jump, Some(keyword), value.is_none().then_some(last))
+    }
+
+    fn arm(&mut self, arm: &syn::Arm, value: Id, spare: bool) {
+        let id = self.begin(Role::Branch);
+        let scope = self.tree.locals.enter();
+        self.bind_part(&arm.pat, value);
+        arm.guard.iter().for_each(|(_, guard)| _ = self.expression(guard, Role::Fixed, 0));
+        let body = self.expression(&arm.body, Role::Branch, 0);
+        // Only a block may go without a comma.
+        self.tree.nodes[body].braced = arm.comma.is_none();
+        self.tree.locals.leave(scope);
+        let pattern = arm.pat.span();
+        let kind = Kind::Arm { pattern_end: self.parsed.range(pattern).end, spare };
+        self.end(id, kind, Some(pattern), arm.comma.map(|comma| comma.span));
+    }
+
+    fn closure(&mut self, id: Id, closure: &syn::ExprClosure) -> Shape {
+        // A method's closure takes its parameter types from the receiver and earlier arguments.
+        let (siblings, position) = self.tree.siblings(id);
+        let earlier = siblings[..position].iter().map(|&sibling| self.tree[sibling].inferred);
+        let follows_dot =
+            |&first: &Id| self.source[self.tree[first].range.end..].trim_start().starts_with('.');
+        let from_method = siblings[..position].first().is_some_and(follows_dot);
+        let inferred = from_method.then(|| earlier.max()).flatten().unwrap_or(Inferred::Anything);
+        closure.inputs.iter().for_each(|input| self.bind(input, inferred, false));
+        let body = self.expression(&closure.body, Role::Result, 0);
+        let declared = match &closure.output {
+            syn::ReturnType::Type(_, ty) => Some(ty),
+            syn::ReturnType::Default => None,
+        };
+        self.tree.nodes[body].braced = declared.is_some();
+        let typed = declared.is_some_and(|ty| super::signatures::is_complete(ty));
+        let first = [
+            closure.lifetimes.as_ref().map(|binder| binder.for_token.span),
+            closure.asyncness.map(|token| token.span),
+            closure.capture.map(|token| token.span),
+            Some(closure.or1_token.span),
+        ];
+        let kind = Kind::Closure { moves: closure.capture.is_some(), typed };
+        (kind, first.into_iter().flatten().next(), None)
+    }
+}
+
+fn path_start(qself: &Option<syn::QSelf>, path: &syn::Path) -> Span {
+    qself.as_ref().map_or_else(|| path.span(), |qself| qself.lt_token.span)
+}
+
+fn matches_everything(arm: &syn::Arm) -> bool {
+    let irrefutable = match &arm.pat {
+        Pat::Wild(_) => true,
+        Pat::Ident(name) => name.subpat.is_none() && !super::locals::bindings(&arm.pat).is_empty(),
+        _ => false,
+    };
+    irrefutable && arm.guard.is_none() && !arm.attrs.iter().any(|attr| attr.path().is_ident("cfg"))
+}

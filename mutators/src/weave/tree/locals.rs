@@ -1,0 +1,93 @@
+//! Local variables, and the places that name them.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use syn::visit::{self, Visit};
+
+/// How much of a type is left to the code that follows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Inferred {
+    #[default]
+    Nothing,
+    /// Only which kind of integer or float it is.
+    Number,
+    Anything,
+}
+
+#[derive(Clone, Copy)]
+pub struct Local {
+    pub declared: usize,
+    pub inferred: Inferred,
+    /// It has no destructor.
+    pub plain: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Use {
+    pub at: usize,
+    pub local: Local,
+    /// It names all of the variable, and not one field.
+    pub whole: bool,
+    /// It may move the variable or a part of it.
+    pub takes: bool,
+}
+
+#[derive(Default)]
+pub struct Locals {
+    /// In source order.
+    pub uses: Vec<Use>,
+    visible: HashMap<String, Vec<Local>>,
+    order: Vec<String>,
+}
+
+impl Locals {
+    pub fn uses_in(&self, range: &Range<usize>) -> &[Use] {
+        let before = |offset: usize| self.uses.partition_point(|used| used.at < offset);
+        &self.uses[before(range.start)..before(range.end)]
+    }
+
+    pub(super) fn declare(&mut self, name: String, local: Local) {
+        self.visible.entry(name.clone()).or_default().push(local);
+        self.order.push(name);
+    }
+
+    /// Records a use of `name`, if that is a local.
+    pub(super) fn mention(&mut self, name: &str, at: usize) -> Option<Local> {
+        let local = *self.visible.get(name)?.last()?;
+        self.uses.push(Use { at, local, whole: true, takes: true });
+        Some(local)
+    }
+
+    /// The use that starts at `at`.
+    pub(super) fn use_at(&mut self, at: usize) -> Option<&mut Use> {
+        let index = self.uses.binary_search_by_key(&at, |used| used.at).ok()?;
+        Some(&mut self.uses[index])
+    }
+
+    /// A mark to hand to [`Locals::leave`] where a scope ends.
+    pub(super) fn enter(&self) -> usize {
+        self.order.len()
+    }
+
+    pub(super) fn leave(&mut self, mark: usize) {
+        for name in self.order.drain(mark..) {
+            self.visible.entry(name).or_default().pop();
+        }
+    }
+}
+
+/// The names that a pattern binds.
+pub fn bindings(pattern: &syn::Pat) -> Vec<&syn::Ident> {
+    struct Names<'a>(Vec<&'a syn::Ident>);
+    impl<'a> Visit<'a> for Names<'a> {
+        fn visit_pat_ident(&mut self, binding: &'a syn::PatIdent) {
+            if !binding.ident.to_string().starts_with(char::is_uppercase) {
+                self.0.push(&binding.ident);
+            }
+            visit::visit_pat_ident(self, binding);
+        }
+    }
+    let mut names = Names(Vec::new());
+    names.visit_pat(pattern);
+    names.0
+}

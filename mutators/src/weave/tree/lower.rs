@@ -1,0 +1,235 @@
+//! Builds the tree from functions, blocks and statements.
+
+use super::locals::{Local, bindings};
+use super::signatures::{Declared, is_complete, is_plain};
+use super::{Function, Id, Inferred, Kind, Node, Role, Tree, vocabulary};
+use crate::syntax::{Parsed, last_name};
+use proc_macro2::Span;
+use syn::spanned::Spanned;
+use syn::visit::Visit;
+use syn::{FnArg, Pat, ReturnType, Stmt};
+
+pub(super) struct Lower<'a> {
+    pub source: &'a str,
+    pub parsed: &'a Parsed,
+    pub declared: Declared,
+    pub tree: Tree,
+    /// The node that gets the next child.
+    pub open: Option<Id>,
+    pub function: usize,
+}
+
+impl Tree {
+    pub fn new(source: &str, parsed: &Parsed) -> Tree {
+        let declared = Declared::of(&parsed.file);
+        let tree = Tree::default();
+        let mut lower = Lower { source, parsed, declared, tree, open: None, function: 0 };
+        lower.visit_file(&parsed.file);
+        lower.tree.link_runs();
+        lower.tree
+    }
+}
+
+impl Lower<'_> {
+    pub fn begin(&mut self, role: Role) -> Id {
+        let id = self.tree.nodes.len();
+        let (parent, function) = (self.open.replace(id), self.function);
+        self.tree.nodes.push(Node { role, parent, function, ..Node::default() });
+        if let Some(parent) = parent {
+            self.tree.nodes[parent].children.push(id);
+        }
+        id
+    }
+
+    /// Completes a node. Where a span is missing, the first or last child marks that end.
+    pub fn end(&mut self, id: Id, kind: Kind, first: Option<Span>, last: Option<Span>) -> Id {
+        let children = &self.tree[id].children;
+        let bound = |span: Option<Span>, child: Option<&Id>| match (span, child) {
+            (Some(span), _) => self.parsed.range(span),
+            (_, Some(&child)) => self.tree[child].range.clone(),
+            _ => unreachable!("a node has a token or a child at each end"),
+        };
+        let range = bound(first, children.first()).start..bound(last, children.last()).end;
+        let node = &mut self.tree.nodes[id];
+        (node.kind, node.range, self.open) = (kind, range, node.parent);
+        self.tree.derive_facts(id);
+        id
+    }
+
+    pub fn leaf(&mut self, role: Role, kind: Kind, span: Span) -> Id {
+        let id = self.begin(role);
+        self.end(id, kind, Some(span), Some(span))
+    }
+
+    /// Declares the names of a pattern that matches a value with these properties.
+    pub fn bind(&mut self, pattern: &Pat, mut inferred: Inferred, mut plain: bool) {
+        if let Pat::Type(typed) = pattern {
+            plain |= is_plain(&typed.ty);
+            if is_complete(&typed.ty) {
+                inferred = Inferred::Nothing;
+            }
+        }
+        for name in bindings(pattern) {
+            let declared = self.parsed.range(name.span()).start;
+            self.tree.locals.declare(name.to_string(), Local { declared, inferred, plain });
+        }
+    }
+
+    /// A block where the grammar allows no other expression.
+    pub fn body(&mut self, block: &syn::Block, role: Role) -> Id {
+        let id = self.begin(role);
+        self.statements(block);
+        self.tree.nodes[id].braced = true;
+        let braces = Some(block.brace_token.span.join());
+        self.end(id, Kind::Block, braces, braces)
+    }
+
+    pub fn statements(&mut self, block: &syn::Block) {
+        let scope = self.tree.locals.enter();
+        for (index, statement) in block.stmts.iter().enumerate() {
+            self.statement(statement, index + 1 == block.stmts.len());
+        }
+        self.tree.locals.leave(scope);
+    }
+
+    fn statement(&mut self, statement: &Stmt, last: bool) {
+        let id = self.begin(Role::Value);
+        let (kind, first, end) = match statement {
+            Stmt::Local(local) => {
+                (self.declaration(local), Some(local.let_token.span), Some(local.semi_token.span))
+            }
+            Stmt::Item(item) => {
+                self.visit_item(item);
+                (Kind::Item, Some(item.span()), Some(item.span()))
+            }
+            Stmt::Expr(syn::Expr::Verbatim(_), Some(semi)) => {
+                (Kind::Statement, Some(statement.span()), Some(semi.span))
+            }
+            Stmt::Expr(expr, semi) => {
+                self.expression(expr, Role::Value, 0);
+                let kind = if last && semi.is_none() { Kind::Tail } else { Kind::Statement };
+                (kind, None, semi.map(|semi| semi.span))
+            }
+            Stmt::Macro(call) => {
+                let inside = self.begin(Role::Value);
+                self.macro_call(inside, &call.mac);
+                let kind = match vocabulary::is_expression(&last_name(&call.mac.path)) {
+                    _ if last && call.semi_token.is_none() => Kind::Tail,
+                    true => Kind::Statement,
+                    false => Kind::Declaration { owns: true },
+                };
+                (kind, None, call.semi_token.map(|semi| semi.span))
+            }
+        };
+        self.end(id, kind, first, end);
+    }
+
+    fn declaration(&mut self, local: &syn::Local) -> Kind {
+        let (pattern, ty) = match &local.pat {
+            Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
+            pattern => (pattern, None),
+        };
+        let (mut inferred, mut plain) = (Inferred::Anything, ty.is_some_and(is_plain));
+        if let Some(init) = &local.init {
+            let bound = Role::Bound { typed: ty.is_some_and(is_complete) };
+            let role = if takes_all(pattern) { bound } else { Role::Place };
+            let value = self.expression(&init.expr, role, 0);
+            let value = &self.tree[value];
+            // A borrowed temporary lives as long as the variable.
+            let extends = value.temporaries && !matches!(value.kind, Kind::Method(_) | Kind::Call);
+            (inferred, plain) = (value.inferred, (plain || value.plain) && !extends);
+            if let Some((_, otherwise)) = &init.diverge {
+                let otherwise = self.expression(otherwise, Role::Fixed, 0);
+                self.tree.nodes[otherwise].braced = true;
+            }
+        }
+        self.bind(&local.pat, inferred, plain);
+        match pattern {
+            Pat::Wild(_) if plain || !self.borrows(local) => Kind::Statement,
+            _ => Kind::Declaration { owns: !plain },
+        }
+    }
+
+    fn borrows(&self, local: &syn::Local) -> bool {
+        local.init.as_ref().is_some_and(|init| matches!(*init.expr, syn::Expr::Reference(_)))
+    }
+
+    fn root(&mut self, function: Function, lower: impl FnOnce(&mut Self)) {
+        let around = std::mem::replace(&mut self.function, self.tree.functions.len());
+        self.tree.functions.push(function);
+        let scope = self.tree.locals.enter();
+        lower(self);
+        self.tree.locals.leave(scope);
+        self.function = around;
+    }
+
+    fn function(&mut self, attrs: &[syn::Attribute], sig: &syn::Signature, block: &syn::Block) {
+        let text = |span| &self.source[self.parsed.range(span)];
+        if attrs.iter().any(|attr| text(attr.bracket_token.span.join()).contains("naked")) {
+            return;
+        }
+        let plain = |input: &FnArg| match input {
+            FnArg::Receiver(receiver) => is_plain(&receiver.ty),
+            FnArg::Typed(typed) => is_plain(&typed.ty),
+        };
+        let start = self.parsed.range(sig.span()).start;
+        let function = Function {
+            name: sig.ident.to_string(),
+            range: start..self.parsed.range(block.brace_token.span.close()).end,
+            const_token: sig.constness.map(|token| self.parsed.range(token.span)),
+            typed: !matches!(&sig.output, ReturnType::Type(_, ty) if !is_complete(ty)),
+            owns_parameters: !sig.inputs.iter().all(plain),
+            ..Function::default()
+        };
+        self.root(function, |lower| {
+            for input in &sig.inputs {
+                let (inferred, plain) = (Inferred::Nothing, plain(input));
+                match input {
+                    FnArg::Typed(typed) => lower.bind(&typed.pat, inferred, plain),
+                    FnArg::Receiver(_) => {
+                        let local = Local { declared: start, inferred, plain };
+                        lower.tree.locals.declare("self".into(), local);
+                    }
+                }
+            }
+            lower.body(block, Role::Root);
+        });
+    }
+}
+
+/// Whether a pattern moves every part of a value into a variable.
+fn takes_all(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Ident(name) => name.by_ref.is_none() && name.subpat.is_none(),
+        Pat::Tuple(tuple) => tuple.elems.iter().all(takes_all),
+        _ => false,
+    }
+}
+
+impl Visit<'_> for Lower<'_> {
+    fn visit_item_fn(&mut self, item: &syn::ItemFn) {
+        self.function(&item.attrs, &item.sig, &item.block);
+    }
+
+    fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
+        self.function(&item.attrs, &item.sig, &item.block);
+    }
+
+    fn visit_trait_item_fn(&mut self, item: &syn::TraitItemFn) {
+        if let Some(block) = &item.default {
+            self.function(&item.attrs, &item.sig, block);
+        }
+    }
+
+    fn visit_expr(&mut self, expr: &syn::Expr) {
+        match expr {
+            syn::Expr::Closure(_) => {
+                let range = self.parsed.range(expr.span());
+                self.root(Function { range, ..Function::default() }, |lower| {
+                    lower.expression(expr, Role::Root, 0);
+                });
+            }
+            _ => syn::visit::visit_expr(self, expr),
+        }
+    }
+}

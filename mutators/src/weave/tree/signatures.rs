@@ -1,0 +1,70 @@
+//! What the declarations of a file say about types.
+
+use super::vocabulary::is_primitive;
+use crate::syntax::last_name;
+use std::collections::HashMap;
+use syn::visit::{self, Visit};
+use syn::{Generics, Type};
+
+/// For each function and struct of a file: whether one of that name has type parameters.
+#[derive(Default)]
+pub struct Declared(HashMap<String, bool>);
+
+impl Declared {
+    pub fn of(file: &syn::File) -> Declared {
+        let mut declared = Declared::default();
+        declared.visit_file(file);
+        declared
+    }
+
+    /// Whether `name` is declared here, and leaves no type to inference.
+    pub fn is_concrete(&self, name: &str) -> bool {
+        name == "Self" || self.0.get(name) == Some(&false)
+    }
+
+    fn add(&mut self, name: &syn::Ident, generics: &Generics) {
+        let generic = generics.lifetimes().count() < generics.params.len();
+        *self.0.entry(name.to_string()).or_default() |= generic;
+    }
+}
+
+impl Visit<'_> for Declared {
+    fn visit_signature(&mut self, signature: &syn::Signature) {
+        self.add(&signature.ident, &signature.generics);
+    }
+
+    fn visit_item_struct(&mut self, item: &syn::ItemStruct) {
+        self.add(&item.ident, &item.generics);
+    }
+
+    fn visit_item_enum(&mut self, item: &syn::ItemEnum) {
+        self.add(&item.ident, &item.generics);
+    }
+
+    fn visit_block(&mut self, _: &syn::Block) {}
+}
+
+/// Whether no part of a type is `_` or `impl Trait`.
+pub fn is_complete(ty: &Type) -> bool {
+    struct Holes(bool);
+    impl Visit<'_> for Holes {
+        fn visit_type(&mut self, ty: &Type) {
+            self.0 |= matches!(ty, Type::Infer(_) | Type::ImplTrait(_));
+            visit::visit_type(self, ty);
+        }
+    }
+    let mut holes = Holes(false);
+    holes.visit_type(ty);
+    !holes.0
+}
+
+/// Whether a type surely has no destructor.
+pub fn is_plain(ty: &Type) -> bool {
+    match ty {
+        Type::Reference(_) | Type::Ptr(_) | Type::BareFn(_) => true,
+        Type::Array(array) => is_plain(&array.elem),
+        Type::Tuple(tuple) => tuple.elems.iter().all(is_plain),
+        Type::Path(named) => is_primitive(&last_name(&named.path)),
+        _ => false,
+    }
+}

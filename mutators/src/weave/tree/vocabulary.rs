@@ -1,0 +1,81 @@
+//! What the names of the standard library's methods and macros say about the code that uses them.
+//!
+//! A name that is missing here costs speed, since the weaver then assumes the worst.
+
+fn listed(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}
+
+/// The method returns one type without a destructor, whatever it is called on.
+pub fn is_query(method: &str) -> bool {
+    let queries = "len count any all contains contains_key starts_with ends_with eq ne cmp \
+                   partial_cmp position rposition len_utf8 capacity eq_ignore_ascii_case \
+                   leading_zeros trailing_zeros count_ones";
+    method.starts_with("is_") || listed(queries, method)
+}
+
+/// The method returns a number or a view, without a destructor.
+pub fn is_view(method: &str) -> bool {
+    let views = "as_bytes as_str as_slice as_ptr chars char_indices bytes abs pow trim trim_start \
+                 trim_end trim_matches trim_start_matches trim_end_matches strip_prefix \
+                 strip_suffix split_once split_whitespace to_digit";
+    let arithmetic = ["checked_", "saturating_", "wrapping_"];
+    is_query(method) || listed(views, method) || arithmetic.iter().any(|a| method.starts_with(a))
+}
+
+/// The method takes `self`, so its receiver leaves no temporary.
+pub fn consumes(method: &str) -> bool {
+    let consumers = "unwrap expect unwrap_or unwrap_or_else unwrap_or_default ok_or ok_or_else \
+                     map_err and_then map_or map_or_else collect sum product fold for_each into";
+    method.starts_with("into_") || listed(consumers, method) || is_adaptor(method)
+}
+
+/// The method may return a wrapper that names the types of its receiver and arguments.
+pub fn is_adaptor(method: &str) -> bool {
+    let adaptors = "map filter filter_map flat_map flatten take_while skip_while map_while skip \
+                    step_by rev enumerate zip chain cloned copied peekable inspect scan cycle fuse";
+    listed(adaptors, method)
+}
+
+/// As [`is_adaptor`], but other types have a method of this name that borrows.
+pub fn may_wrap(method: &str) -> bool {
+    is_adaptor(method) || listed("take into_iter split rsplit splitn and_then then", method)
+}
+
+/// The type of the result follows from the types of the receiver and the arguments.
+pub fn is_determined(method: &str) -> bool {
+    let determined = "iter iter_mut clone to_string to_owned to_vec next next_back peek first last \
+                      min max pop unwrap expect unwrap_or unwrap_or_else unwrap_or_default ok \
+                      ok_or ok_or_else map_err map_or lines find rfind nth keys values lock entry \
+                      or_insert or_default join replace to_lowercase to_uppercase split_at fold \
+                      windows chunks get_mut remove drain as_deref";
+    is_view(method) || may_wrap(method) || listed(determined, method)
+}
+
+/// The type has no parameters and no destructor.
+pub fn is_primitive(name: &str) -> bool {
+    listed("bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64", name)
+}
+
+/// The macro evaluates its arguments as ordinary expressions and never prints their text.
+pub fn is_transparent(name: &str) -> bool {
+    formats(name) || listed("vec json matches try r#try", name)
+}
+
+/// The macro takes a format string, which has to stay a literal.
+pub fn formats(name: &str) -> bool {
+    let formatters = "format format_args write writeln print println eprint eprintln panic \
+                      unreachable todo unimplemented assert_eq assert_ne debug_assert_eq \
+                      debug_assert_ne";
+    listed(formatters, name)
+}
+
+/// As a statement, the macro declares nothing.
+pub fn is_expression(name: &str) -> bool {
+    let others = "assert debug_assert dbg bail ensure trace debug info warn error";
+    is_transparent(name) || listed(others, name)
+}
+
+pub fn is_assembly(name: &str) -> bool {
+    listed("asm naked_asm global_asm", name)
+}
