@@ -50,7 +50,10 @@ impl Planner<'_> {
         };
         let new = code_tokens(&edit.text);
         let mut node = self.tree.innermost(&core)?;
-        let statements = self.whole_statements(node, &core);
+        let statements = match core.is_empty() && edit.text.trim_end().ends_with(';') {
+            true => self.statement_after(node, core.start).map(|next| (next, next)),
+            false => self.whole_statements(node, &core),
+        };
         let class = match self.classify(old, &new) {
             // A whole function body is a replacement, even if it is one literal.
             Class::Operator | Class::Rename if statements.is_some() => Class::Other,
@@ -75,6 +78,14 @@ impl Planner<'_> {
     /// Whether a statement is the first of a function.
     pub(super) fn is_body(&self, statement: Id) -> bool {
         self.tree[statement - 1].role == Role::Root && self.tree[statement - 1].kind == Kind::Block
+    }
+
+    /// The statement that one inserted at `offset` would come before.
+    fn statement_after(&self, node: Id, offset: usize) -> Option<Id> {
+        let tree = &self.tree;
+        let holds = |&id: &Id| tree[id].kind == Kind::Block && tree[id].range.start < offset;
+        let statements = &tree[tree.ancestors(node).find(holds)?].children;
+        statements.get(statements.partition_point(|&id| tree[id].range.end <= offset)).copied()
     }
 
     /// The first and the last statement, if `core` is exactly a run of statements.
@@ -125,6 +136,7 @@ impl Planner<'_> {
         let tree = self.parse(id, &node.range, change, ["(", ")"])?;
         // The function's block, its tail, the parentheses, and what is in them.
         let patched = tree.nodes.get(3).filter(|_| tree[2].kind == Kind::Paren)?;
+        (node.binds || !patched.binds).then_some(())?;
         let is_bool = matches!(&change.new[..], [word] if matches!(word.text, "true" | "false"));
         let open_ended = matches!(patched.kind, Kind::Closure { .. } | Kind::Jump);
         Some(Patched {

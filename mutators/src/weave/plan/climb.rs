@@ -178,7 +178,11 @@ impl Planner<'_> {
         }
         let mut range = tree[all[first]].range.start..tree[all[end]].range.end;
         // A lone statement stays under its attributes, unless it is all that a function has.
-        if first != end || declares || (last.is_some() && self.is_body(climb.at)) {
+        if first != end
+            || declares
+            || climb.patched.declares
+            || (last.is_some() && self.is_body(climb.at))
+        {
             range.start = self.attributes_start(range.start);
         }
         let site = Site { range, form: Form::Statements, function: tree[block].function };

@@ -14,30 +14,29 @@ impl Planner<'_> {
     pub(super) fn assess(&self, change: &Change, spot: &Spot, arm: &mut Arm) {
         let (tree, site) = (&self.tree, &spot.site);
         let function = &tree.functions[site.function];
-        let last = tree.siblings(change.node).0.last().copied();
+        let last = tree.siblings(spot.node).0.last().map(|&last| (last, tree[last].range.end));
+        let last = last.filter(|_| site.form == Form::Statements);
         let whole_body =
-            change.last_statement == last && last.is_some() && self.is_body(change.node);
+            last.is_some_and(|(_, end)| end == site.range.end) && self.is_body(spot.node);
         let lends = match whole_body {
-            true => !function.typed || self.removes_shared_item(change),
+            true if function.typed => self.removes_shared_item(change),
+            true => spot.loose || !change.class.keeps_types(),
             false => spot.loose || (!change.class.keeps_types() && self.lends(change, spot)),
         };
         arm.check_plain = lends || self.may_leave_const(change);
 
-        let typed =
-            match site.form {
-                Form::Statements => tree.siblings(spot.node).0.last().is_some_and(|&last| {
-                    site.range.end < tree[last].range.end || tree.is_typed(last)
-                }),
-                _ => tree.is_typed(spot.node),
-            };
+        let typed = match last {
+            Some((last, end)) => site.range.end < end || tree.is_typed(last),
+            None => tree.is_typed(spot.node),
+        };
         let copied = [site.range.start..change.core.start, change.core.end..site.range.end];
         let borrows_types = copied.iter().filter(|part| !part.is_empty()).any(|part| {
             self.names_inferred(part, site.range.start, Inferred::Number)
                 || self.jumps_untyped(part, spot.node)
         });
         arm.trust = match (lends, whole_body) {
-            (false, true) => Trust::Everything,
-            (false, false) if typed && !borrows_types => Trust::Types,
+            (false, true) if function.typed => Trust::Everything,
+            (false, _) if typed && !borrows_types => Trust::Types,
             _ => Trust::Names,
         };
         arm.alters_flow = !whole_body && change.class == Class::Other && self.alters_flow(change);

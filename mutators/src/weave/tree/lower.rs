@@ -106,7 +106,8 @@ impl Lower<'_> {
                 (Kind::Statement, Some(statement.span()), Some(semi.span))
             }
             Stmt::Expr(expr, semi) => {
-                self.expression(expr, Role::Value, 0);
+                let inside = self.expression(expr, Role::Value, 0);
+                self.tree.nodes[inside].braced = !last && semi.is_none();
                 let kind = if last && semi.is_none() { Kind::Tail } else { Kind::Statement };
                 (kind, None, semi.map(|semi| semi.span))
             }
