@@ -52,6 +52,7 @@ fn a_terminal_is_relayed_with_its_size_and_ctrl_c() {
     let end = || pty.slave.try_clone().unwrap();
     let mut nsmut =
         rig::rerun(&["setsid", "--ctty"]).stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
+    drop(pty.slave);
     let mut terminal = File::from(pty.master);
     for (wait_for, keys) in [("31 97\r\n", "you\r"), ("hello you\r\n", "\x03"), ("Code(5)", "")] {
         let mut seen = Vec::new();

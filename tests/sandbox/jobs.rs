@@ -34,8 +34,8 @@ fn a_job_starts_like_any_process() {
     }
     assert_eq!(rig.sh("kill -PIPE $$").exit, Exit::Signal(libc::SIGPIPE));
     assert_eq!(
-        rig.ok("id -un; uname -n; getent hosts localhost > /dev/null; ls -A ~"),
-        "nsmut\nnsmut\n"
+        rig.ok("id -un; getent hosts localhost $(uname -n) > /dev/null; ls -A ~"),
+        "nsmut\n"
     );
 }
 

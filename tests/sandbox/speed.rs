@@ -1,4 +1,4 @@
-//! What the sandbox costs: `cargo test --release --test sandbox -- --ignored --nocapture speed`
+//! What the sandbox costs. docs/sandbox.md has the command and the figures.
 
 use crate::rig::{self, Rig};
 use nsmut::sandbox::{Exit, Job, Sandbox};

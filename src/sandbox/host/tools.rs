@@ -24,7 +24,7 @@ pub const SYSTEM: [&str; 10] = [
 const PUBLIC: [&str; 9] =
     ["/tmp", "/var/tmp", "/run/user", "/dev/shm", "/proc", "/sys", "/mnt", "/opt", "/media"];
 /// What the programs in a `bin` or `shims` folder need from beside it.
-const BESIDE: [&str; 12] = [
+const BESIDE: [&str; 13] = [
     "bin",
     "lib",
     "lib64",
@@ -33,6 +33,7 @@ const BESIDE: [&str; 12] = [
     "share",
     "conf",
     "pyvenv.cfg",
+    "pyenv.d",
     "version",
     "versions",
     "installs",

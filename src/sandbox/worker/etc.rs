@@ -3,7 +3,7 @@
 use crate::sandbox::{HOME, NAME};
 use anyhow::Result;
 use nix::sys::stat::{Mode, SFlag, mknod};
-use nix::unistd::{getegid, geteuid};
+use nix::unistd::{getegid, geteuid, gethostname};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -15,9 +15,10 @@ const DEPTH: usize = 2;
 pub fn write_layer(layer: &Path) -> Result<()> {
     fs::create_dir(layer)?;
     let (uid, gid) = (geteuid(), getegid());
+    let host = gethostname()?.to_string_lossy().into_owned();
     for (name, text) in [
-        ("hosts", format!("127.0.0.1 localhost {NAME}\n::1 localhost ip6-localhost\n")),
-        ("hostname", format!("{NAME}\n")),
+        ("hosts", format!("127.0.0.1 localhost {host}\n::1 localhost ip6-localhost\n")),
+        ("hostname", format!("{host}\n")),
         ("resolv.conf", "nameserver 127.0.0.1\noptions attempts:1\n".into()),
         ("nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n".into()),
         (

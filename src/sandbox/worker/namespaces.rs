@@ -16,7 +16,8 @@ pub fn enter() -> Result<()> {
     enter_as(not_root(geteuid().as_raw()), not_root(getegid().as_raw()))?;
     unshare(CloneFlags::CLONE_NEWNET | CloneFlags::CLONE_NEWUTS | CloneFlags::CLONE_NEWPID)
         .context("cannot make network and PID namespaces")?;
-    sethostname(NAME).context("cannot set the host name")?;
+    // Podman's seccomp profile refuses this. The name is no wall.
+    let _ = sethostname(NAME);
     raise_loopback().context("cannot bring up loopback")?;
     // The next test may bind a port at once, and any port. Neither is a wall, and a container may
     // have these files read-only.
