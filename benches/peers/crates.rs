@@ -12,9 +12,9 @@ pub struct Crate {
     pub shards: Shards,
 }
 
-/// A peer runs one of this many shards, which takes it about half a minute on two cores. The counts
-/// are 1 or primes above 3, so that they do not fall in step with an operator's two or three mutants.
+/// A peer runs one of this many shards, which takes it about a minute or less on two cores.
 pub struct Shards {
+    /// A prime above 3, so that taking turns is not in step with an operator's two or three mutants.
     pub mutants: u32,
     pub gamma: u32,
     pub gamma_default: u32,
@@ -25,17 +25,17 @@ const fn published(name: &'static str, version: &'static str, shards: [u32; 3]) 
     Crate { name, version, shards: Shards { mutants, gamma, gamma_default } }
 }
 
-pub const PULLDOWN_CMARK: Crate = published("pulldown-cmark", "0.13.6", [211, 37, 149]);
+pub const PULLDOWN_CMARK: Crate = published("pulldown-cmark", "0.13.6", [211, 5, 19]);
 
 /// The smallest come first.
 pub const CRATES: [Crate; 8] = [
     published("semver", "1.0.27", [5, 1, 5]),
     published("strsim", "0.11.1", [5, 1, 5]),
-    published("humantime", "2.3.0", [7, 5, 11]),
-    published("hexyl", "0.17.0", [19, 5, 13]),
-    published("mini-redis", "0.4.1", [37, 7, 19]),
-    published("async-channel", "2.5.0", [47, 23, 53]),
-    published("indexmap", "2.12.0", [79, 7, 19]),
+    published("humantime", "2.3.0", [7, 2, 7]),
+    published("hexyl", "0.17.0", [13, 2, 7]),
+    published("mini-redis", "0.4.1", [47, 5, 17]),
+    published("async-channel", "2.5.0", [67, 13, 29]),
+    published("indexmap", "2.12.0", [101, 5, 17]),
     PULLDOWN_CMARK,
 ];
 

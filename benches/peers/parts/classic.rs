@@ -104,7 +104,8 @@ fn walls(crates: &[Cells]) -> String {
     let note = "Two workers each. Cold is from nothing built, and warm is after `cargo test`. \
                 The peers build in folders of their own, so they are always cold. \
                 ≈ marks an estimate from one evenly spread shard, with its standard error: \
-                the peer's build and baseline count once, and only its time on mutants is scaled up.";
+                the peer's build and baseline count once, and only its time on mutants is scaled up. \
+                A shard with no hang in it understates both the time and the error.";
     let tests = ["Cold, in `cargo test`s", "Warm, in `cargo test`s"];
     let columns = [&["Crate", "Mutants", "`cargo test`"], &RUNS[..], &tests].concat();
     let row = |cells: &Cells| {
