@@ -54,8 +54,9 @@ impl Visit<'_> for Calls {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        match syn::parse2::<syn::File>(call.tokens.clone()) {
-            Ok(items) => self.visit_file(&items),
+        let tokens = &call.tokens;
+        match syn::parse2(quote::quote!({ #tokens; })) {
+            Ok(statements) => self.visit_block(&statements),
             Err(_) => macro_exprs(call).iter().for_each(|expr| self.visit_expr(expr)),
         }
     }

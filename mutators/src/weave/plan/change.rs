@@ -26,6 +26,10 @@ pub enum Class {
     Literal,
     /// Another method with the same sort of result.
     Rename,
+    /// The same code, plus or minus a literal.
+    Offset,
+    /// `..` for `..=`, or the reverse.
+    Bounds,
     Other,
 }
 
@@ -108,13 +112,29 @@ impl Planner<'_> {
     fn classify(&self, old: &[Token], new: &[Token]) -> Class {
         let spell = |tokens: &[Token]| tokens.iter().map(|token| token.text).collect::<String>();
         let is_operator = |tokens: &[Token]| precedence::of(&spell(tokens)).is_some();
+        let is_range = |tokens: &[Token]| matches!(&*spell(tokens), ".." | "..=");
         match (old, new) {
+            (_, [kept @ .., sign, amount])
+                if matches!(sign.text, "+" | "-")
+                    && amount.kind == lexer::Kind::Literal
+                    && !old.is_empty()
+                    && kept
+                        .iter()
+                        .map(|token| token.text)
+                        .eq(old.iter().map(|token| token.text)) =>
+            {
+                Class::Offset
+            }
             _ if old.len() > 4 => Class::Other,
+            _ if is_range(old) && is_range(new) => Class::Bounds,
             ([sign], []) if matches!(sign.text, "!" | "-") => Class::Operator,
             _ if is_operator(old) && is_operator(new) => Class::Operator,
             _ if is_literal(old) && is_literal(new) => Class::Literal,
             ([old], [new]) if old.kind == lexer::Kind::Word && new.kind == lexer::Kind::Word => {
-                let method = self.source[..old.start].trim_end().ends_with('.');
+                let called = self.source[old.range().end..].trim_start().starts_with(['(', ':']);
+                let method = called
+                    && old.text.starts_with(char::is_lowercase)
+                    && !matches!(old.text, "break" | "continue" | "return");
                 let wraps = is_adaptor(old.text) || is_adaptor(new.text);
                 if method && !wraps { Class::Rename } else { Class::Other }
             }

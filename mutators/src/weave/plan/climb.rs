@@ -2,7 +2,7 @@
 
 use super::change::{Change, Class, Patched, balanced};
 use super::{Form, Planner, Site};
-use crate::weave::tree::{Id, Kind, Role, Use, contains};
+use crate::weave::tree::{Id, Kind, Role, Use};
 
 /// Where the climb ended.
 pub struct Spot {
@@ -48,8 +48,14 @@ impl Planner<'_> {
                 false => self.expression(&mut climb),
             };
             match spot {
-                Some(spot) => return (!(spot.loose && climb.unique)).then_some(spot),
-                None => self.ascend(&mut climb, parent),
+                Some(spot) => {
+                    let other_iterator = change
+                        .new
+                        .windows(2)
+                        .any(|pair| pair[0].text == "iter" && pair[1].text == ":");
+                    return (!(spot.loose && (climb.unique || other_iterator))).then_some(spot);
+                }
+                None => self.ascend(&mut climb, parent, change.class),
             }
         }
     }
@@ -86,7 +92,7 @@ impl Planner<'_> {
         })
     }
 
-    fn ascend(&self, climb: &mut Climb, parent: Id) {
+    fn ascend(&self, climb: &mut Climb, parent: Id, class: Class) {
         let (node, above) = (&self.tree[climb.at], &self.tree[parent]);
         let fitted = climb.patched.precedence >= node.needs;
         let precedence = if fitted { u8::MAX } else { climb.patched.precedence };
@@ -94,7 +100,10 @@ impl Planner<'_> {
             node.role == Role::Place && climb.patched.place != self.tree.is_place(climb.at);
         climb.temporaries &= !node.ends_temporaries() && above.kind != Kind::Repetition;
         climb.temporaries |= above.temporaries || stored;
-        climb.loose = (climb.loose && !above.is_concrete()) || above.unique;
+        let slices = class == Class::Bounds
+            && node.kind == Kind::Range
+            && matches!(above.kind, Kind::Projection { .. });
+        climb.loose = (climb.loose && !above.is_concrete() && !slices) || above.unique;
         climb.unique = above.unique;
         climb.patched = Patched {
             precedence: precedence.min(above.precedence()),
@@ -130,7 +139,7 @@ impl Planner<'_> {
         // A statement that is one macro call may expand to several statements.
         let several = matches!(parent, Some(Kind::Declaration { .. } | Kind::Statement));
         self.tree[id].role == Role::Place
-            || parent == Some(&Kind::Paren)
+            || matches!(parent, Some(Kind::Paren | Kind::Method(_) | Kind::Call))
             || (several && matches!(self.tree[id].kind, Kind::Macro { .. }))
     }
 
@@ -154,7 +163,10 @@ impl Planner<'_> {
         let (all, mut first) = tree.siblings(climb.at);
         let several = last.is_some_and(|last| last != climb.at);
         let declares = matches!(tree[climb.at].kind, Kind::Declaration { .. } | Kind::Item);
-        let to_end = several || declares || climb.patched.declares || first + 1 == all.len();
+        // Without its jump, a block has the type of its end.
+        let jumps = tree[climb.at].children.iter().any(|&id| tree[id].kind == Kind::Jump);
+        let to_end =
+            several || jumps || declares || climb.patched.declares || first + 1 == all.len();
         let end = if to_end { all.len() - 1 } else { first };
         let tail = Some(&tree[all[end]]).filter(|last| last.kind == Kind::Tail);
         let patches_tail = tail.is_some() && (several || first == end);
@@ -185,8 +197,12 @@ impl Planner<'_> {
         {
             range.start = self.attributes_start(range.start);
         }
-        let site = Site { range, form: Form::Statements, function: tree[block].function };
-        Some(Spot { site, node: all[first], precedence: 0, loose: climb.loose })
+        let function = tree[block].function;
+        let either =
+            climb.loose && tree[block].role == Role::Root && tree.functions[function].iterates;
+        let form = if either { Form::Iterators } else { Form::Statements };
+        let loose = climb.loose && !either;
+        Some(Spot { site: Site { range, form, function }, node: all[first], precedence: 0, loose })
     }
 
     fn attributes_start(&self, start: usize) -> usize {
@@ -217,18 +233,18 @@ impl Planner<'_> {
         let (tree, removed) = (&self.tree, self.tree.locals.uses_in(&change.core));
         let frees = |&id: &Id| {
             let Kind::Closure { moves, .. } = tree[id].kind else { return false };
-            let holds =
-                |used: &Use| used.local.declared < tree[id].range.start && !used.local.plain;
-            let stays = |lost: &Use| {
-                tree.locals.uses_in(&tree[id].range).iter().any(|used| {
-                    used.whole
-                        && used.local.declared == lost.local.declared
-                        && !contains(&change.core, &(used.at..used.at + 1))
+            let closure = &tree[id].range;
+            let captured = |used: &&Use| used.local.declared < closure.start && !used.local.plain;
+            let mut lost = removed.iter().filter(captured).filter(|used| moves || used.takes);
+            lost.any(|lost| {
+                let mut others = tree.locals.uses_outside(lost.local, &change.core);
+                // A variable that is used after the closure was not moved into it.
+                !others.any(|used| {
+                    used.at >= closure.end || (moves && used.whole && used.at > closure.start)
                 })
-            };
-            let mut held = removed.iter().filter(|used| holds(used));
-            held.any(|lost| if moves { !stays(lost) } else { lost.takes })
+            })
         };
-        (!removed.is_empty()).then(|| tree.ancestors(change.node).filter(frees).last())?
+        let removes = !removed.is_empty() && change.class != Class::Offset;
+        removes.then(|| tree.ancestors(change.node).filter(frees).last())?
     }
 }

@@ -7,7 +7,7 @@ use super::change::{Change, Class};
 use super::climb::Spot;
 use super::{Arm, Form, Planner, Trust};
 use crate::syntax::lexer::{self, Token};
-use crate::weave::tree::{Id, Inferred, Kind, precedence};
+use crate::weave::tree::{Id, Inferred, Kind, Use};
 use std::ops::Range;
 
 impl Planner<'_> {
@@ -15,13 +15,14 @@ impl Planner<'_> {
         let (tree, site) = (&self.tree, &spot.site);
         let function = &tree.functions[site.function];
         let last = tree.siblings(spot.node).0.last().map(|&last| (last, tree[last].range.end));
-        let last = last.filter(|_| site.form == Form::Statements);
+        let last = last.filter(|_| site.form <= Form::Statements);
         let whole_body =
             last.is_some_and(|(_, end)| end == site.range.end) && self.is_body(spot.node);
+        let signed = function.typed || site.form == Form::Iterators;
         let lends = match whole_body {
-            true if function.typed => self.removes_shared_item(change),
+            true if signed => self.removes_shared_item(change),
             true => spot.loose || !change.class.keeps_types(),
-            false => spot.loose || (!change.class.keeps_types() && self.lends(change, spot)),
+            false => spot.loose || (change.class == Class::Other && self.lends(change, spot)),
         };
         arm.check_plain = lends || self.may_leave_const(change);
 
@@ -30,16 +31,19 @@ impl Planner<'_> {
             None => tree.is_typed(spot.node),
         };
         let copied = [site.range.start..change.core.start, change.core.end..site.range.end];
+        let is_open = |used: &Use| {
+            used.local.declared < site.range.start && used.local.inferred > Inferred::Nothing
+        };
         let borrows_types = copied.iter().filter(|part| !part.is_empty()).any(|part| {
-            self.names_inferred(part, site.range.start, Inferred::Number)
-                || self.jumps_untyped(part, spot.node)
+            tree.locals.uses_in(part).iter().any(is_open) || self.jumps_untyped(part, spot.node)
         });
         arm.trust = match (lends, whole_body) {
-            (false, true) if function.typed => Trust::Everything,
+            (false, true) if signed => Trust::Everything,
             (false, _) if typed && !borrows_types => Trust::Types,
             _ => Trust::Names,
         };
-        arm.alters_flow = !whole_body && change.class == Class::Other && self.alters_flow(change);
+        arm.alters_flow =
+            (!whole_body && change.class == Class::Other).then(|| self.flow(change)).flatten();
     }
 
     /// Whether the code that an edit removes may be all that tells inference a type.
@@ -52,10 +56,11 @@ impl Planner<'_> {
         let around = scope.map_or(site, |scope| &tree[scope].range);
         let evidence = match change.last_statement {
             Some(_) => change.core.clone(),
+            None if tree.is_typed(change.node) => change.core.clone(),
             None => around.start.max(site.start)..around.end.min(site.end).max(change.core.end),
         };
         let repeated = change.last_statement == Some(change.node) && self.has_twin(change.node);
-        let names = self.names_inferred(&evidence, site.start, self.weakest_loan(change.node));
+        let names = self.tells_type(&evidence, site.start, change.node);
         !repeated && (names || self.jumps_untyped(&change.core, change.node))
             || self.removes_shared_item(change)
     }
@@ -65,27 +70,26 @@ impl Planner<'_> {
         let (tree, id) = (&self.tree, change.node);
         let (parts, _) = tree.siblings(id);
         let (choice, scrutinee, arms) = (parts[0] - 1, &tree[parts[0]], &parts[1..]);
-        let tells = |&other: &Id| other != id && tree[other].inferred < Inferred::Anything;
+        let tells = |&other: &Id| other != id && tree[other].inferred < Inferred::Surely;
         let discarded = tree[choice].parent.is_some_and(|up| tree[up].kind == Kind::Statement);
         let value = !discarded && !tree.is_typed(choice) && !arms.iter().any(tells);
-        let pattern = scrutinee.inferred == Inferred::Anything && arms.len() == 2;
+        let pattern = scrutinee.inferred == Inferred::Surely && arms.len() == 2;
         let body = &tree[tree[id].children[tree[id].children.len() - 1]].range;
-        let names = self.names_inferred(&change.core, change.core.start, self.weakest_loan(id));
+        let names = self.tells_type(&change.core, change.core.start, id);
         pattern || ((value || names || self.jumps_untyped(body, id)) && !self.has_twin(id))
     }
 
-    /// A number that gets no type becomes an `i32` or `f64`, which is too late only for a method.
-    fn weakest_loan(&self, id: Id) -> Inferred {
-        match self.tree.functions[self.tree[id].function].needs_number_types {
-            true => Inferred::Number,
-            false => Inferred::Anything,
-        }
-    }
-
-    /// Whether `range` names a variable from before `start` that leaves `least` to inference.
-    fn names_inferred(&self, range: &Range<usize>, start: usize, least: Inferred) -> bool {
-        let uses = self.tree.locals.uses_in(range);
-        uses.iter().any(|used| used.local.declared < start && used.local.inferred >= least)
+    /// Whether `range` may be what gives a type to a variable from before `start`.
+    fn tells_type(&self, range: &Range<usize>, start: usize, id: Id) -> bool {
+        let (locals, function) = (&self.tree.locals, &self.tree.functions[self.tree[id].function]);
+        let earlier = |used: &&Use| used.tells && used.local.declared < start;
+        locals.uses_in(range).iter().filter(earlier).any(|used| match used.local.inferred {
+            Inferred::Nothing => false,
+            // A number without a type becomes an `i32` or `f64`, too late only for a method.
+            Inferred::Number => function.needs_number_types,
+            Inferred::Perhaps => !locals.uses_outside(used.local, range).any(|other| other.pins),
+            Inferred::Surely => true,
+        })
     }
 
     /// Whether `range` hands a value to a loop, closure or `impl Trait` that takes its type from it.
@@ -134,21 +138,26 @@ impl Planner<'_> {
         };
         function.const_token.is_some()
             && match change.class {
-                Class::Operator | Class::Literal => false,
+                Class::Operator | Class::Literal | Class::Offset | Class::Bounds => false,
                 Class::Rename => true,
                 Class::Other => calls || drops(),
             }
     }
 
-    fn alters_flow(&self, change: &Change) -> bool {
+    /// The variables that a deleted assignment would set, or that are taken before a deleted jump.
+    fn flow(&self, change: &Change) -> Option<Vec<String>> {
         let tree = &self.tree;
-        let assigns = |id: Id| match &tree[id].kind {
-            Kind::Binary { operator, precedence: precedence::ASSIGN } => operator.len() == 1,
-            _ => false,
-        };
-        let leaves = |token: &Token| matches!(token.text, "return" | "break" | "continue" | "drop");
-        self.tokens_in(&change.core).iter().any(leaves)
-            || (change.last_statement.is_some()
-                && tree[change.node].children.iter().any(|&id| assigns(id)))
+        let removed = self.tokens_in(&change.core);
+        match removed.iter().take(2).map(|token| token.text).collect::<Vec<_>>()[..] {
+            ["return" | "break" | "continue", ..] => {
+                let holds = |&id: &Id| matches!(tree[id].kind, Kind::Block | Kind::Arm { .. });
+                let start = tree[tree.ancestors(change.node).find(holds)?].range.start;
+                let taken = tree.locals.uses_in(&(start..change.core.start)).iter();
+                let name = |used: &Use| self.tokens[self.token_index(used.at)].text.to_owned();
+                Some(taken.filter(|used| used.takes && !used.local.plain).map(name).collect())
+            }
+            [name, "="] => Some(vec![name.to_owned()]),
+            _ => removed.iter().any(|token| matches!(token.text, "=" | "drop")).then(Vec::new),
+        }
     }
 }

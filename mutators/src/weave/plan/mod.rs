@@ -32,6 +32,8 @@ pub struct Site {
 /// How a switch is written. Of two sites with one range, the earlier form is the outer one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Form {
+    /// The last statements of a function that returns `impl Iterator`. Each arm has its own type.
+    Iterators,
     Statements,
     /// A new guard, at the end of a pattern.
     NewGuard,
@@ -56,7 +58,8 @@ pub struct Arm {
     pub check_plain: bool,
     pub trust: Trust,
     /// It may leave a variable unset, moved or borrowed, which shows elsewhere in the function.
-    pub alters_flow: bool,
+    /// These are the likeliest variables.
+    pub alters_flow: Option<Vec<String>>,
 }
 
 /// Which errors in an arm the plain patch has too.
@@ -109,7 +112,7 @@ impl<'a> Planner<'a> {
                 self.spend(site.function, self.copy_size(&site.range, edit))?;
                 let copy = self.copy(&site.range, edit);
                 let code =
-                    if site.form == Form::Statements { format!("{{ {copy} }}") } else { copy };
+                    if site.form <= Form::Statements { format!("{{ {copy} }}") } else { copy };
                 (site, Arm { code, ..Arm::default() })
             }
         };
@@ -176,6 +179,6 @@ impl<'a> Planner<'a> {
 impl Class {
     /// Whether the patched code asks as much of inference as the original, and gives as much.
     fn keeps_types(self) -> bool {
-        self != Class::Other
+        !matches!(self, Class::Bounds | Class::Other)
     }
 }

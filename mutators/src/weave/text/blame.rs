@@ -1,6 +1,7 @@
 //! Maps a compiler error in woven text to the edits that may have caused it.
 
-use super::Woven;
+use super::{Flow, Woven};
+use crate::syntax::lexer::lex;
 use crate::weave::plan::Trust;
 use crate::weave::tree::contains;
 use std::ops::Range;
@@ -36,7 +37,7 @@ impl Woven {
         let chain = std::iter::successors(earlier.checked_sub(1), |&at| self.regions[at].parent);
         let around = chain.map(|at| &self.regions[at]).filter(|at| contains(&at.range, &span));
         let flow = around.clone().map(|region| &region.flow).find(|flow| !flow.is_empty());
-        let flow = flow.filter(|_| among(&FLOW_ERRORS));
+        let flow = flow.filter(|_| among(&FLOW_ERRORS)).map(|flow| self.likeliest(flow, &span));
 
         let earlier = self.arms.partition_point(|(range, ..)| range.start <= span.start);
         if let Some(&(ref range, edit, trust)) = self.arms[..earlier].last()
@@ -51,6 +52,15 @@ impl Woven {
             }
         }
         let nearest = || around.map(|region| &region.edits).find(|edits| !edits.is_empty());
-        flow.or_else(nearest).map_or(Blame::Nothing, |edits| Blame::Near(edits.clone()))
+        flow.or_else(|| nearest().cloned()).map_or(Blame::Nothing, Blame::Near)
+    }
+
+    /// The edits that affect the variable at `span`, or else all of them.
+    fn likeliest(&self, flow: &[Flow], span: &Range<usize>) -> Vec<usize> {
+        let code = self.text.get(span.clone()).unwrap_or_default();
+        let named = |name: &String| lex(code).any(|token| token.text == name);
+        let affects = |(_, names): &&Flow| names.iter().any(named);
+        let any = flow.iter().any(|edit| affects(&edit));
+        flow.iter().filter(|edit| !any || affects(edit)).map(|(edit, _)| *edit).collect()
     }
 }

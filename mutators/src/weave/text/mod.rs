@@ -2,6 +2,7 @@
 
 mod blame;
 mod flatten;
+mod iterators;
 mod switch;
 
 pub use blame::Blame;
@@ -21,27 +22,30 @@ pub struct Woven {
     regions: Vec<Region>,
 }
 
+/// An edit, and the variables that it most likely affects.
+type Flow = (usize, Vec<String>);
+
 struct Region {
     range: Range<usize>,
     parent: Option<usize>,
     edits: Vec<usize>,
     /// In a function: the edits that may leave a variable unset, moved or borrowed.
-    flow: Vec<usize>,
+    flow: Vec<Flow>,
 }
 
 /// What is written before and after a range of the source.
 #[derive(Default)]
-pub struct Wrap<'a> {
+pub struct Wrap {
     pub range: Range<usize>,
-    pub before: Vec<Piece<'a>>,
-    pub after: Vec<Piece<'a>>,
+    pub before: Vec<Piece>,
+    pub after: Vec<Piece>,
     pub edits: Vec<usize>,
-    pub flow: Vec<usize>,
+    pub flow: Vec<Flow>,
 }
 
-pub enum Piece<'a> {
+pub enum Piece {
     Glue(String),
-    Arm { code: &'a str, edit: usize, trust: Trust },
+    Arm { code: String, edit: usize, trust: Trust },
 }
 
 impl Woven {
@@ -77,7 +81,7 @@ impl Woven {
             let start = self.text.len();
             match *piece {
                 Piece::Glue(ref glue) => self.text += glue,
-                Piece::Arm { code, edit, trust } => {
+                Piece::Arm { ref code, edit, trust } => {
                     self.text += code;
                     self.arms.push((start..self.text.len(), edit, trust));
                 }

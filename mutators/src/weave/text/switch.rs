@@ -11,10 +11,11 @@ const CHOSEN: &str = "__nsmut_arm";
 /// An edit that is woven: its index, the number of its arm, and the arm.
 pub type Kept<'a> = (usize, u32, &'a Arm);
 
-impl<'a> Wrap<'a> {
+impl Wrap {
     /// The original comes first, so that an arm of another type is the one that gets the error.
-    pub fn switch(site: &Site, on: &str, arms: &[Kept<'a>]) -> Wrap<'a> {
+    pub fn switch(site: &Site, on: &str, arms: &[Kept]) -> Wrap {
         let (before, after) = match site.form {
+            Form::Iterators => return Wrap::iterators(&site.range, on, arms),
             Form::NewGuard => (format!(" if {on} == 0"), ""),
             Form::Guard { binds: true } => (format!(" {on} == 0 && "), ""),
             Form::Guard { binds: false } => (format!(" {on} == 0 && ("), ")"),
@@ -25,26 +26,33 @@ impl<'a> Wrap<'a> {
         };
         let mut wrap = Wrap::around(&site.range, arms);
         wrap.before.push(Piece::Glue(before));
+        if site.form == Form::Statements {
+            wrap.after.push(Piece::Glue(" }".to_owned()));
+        }
         if matches!(site.form, Form::Statements | Form::Block | Form::Expression) {
-            let mut close = if site.form == Form::Statements { " }" } else { "" };
-            for (position, kept) in arms.iter().enumerate() {
-                let last = position + 1 == arms.len();
-                let pattern = if last { "_".to_owned() } else { kept.1.to_string() };
-                wrap.after.extend([Piece::Glue(format!("{close}, {pattern} => ")), code(kept)]);
-                close = "";
-            }
+            wrap.write_arms(arms, |_, code| code.to_owned());
         }
         wrap.after.push(Piece::Glue(after.to_owned()));
         wrap
     }
 
+    /// Adds the arms that follow the original. The last one takes all other numbers too.
+    pub(super) fn write_arms(&mut self, arms: &[Kept], spell: impl Fn(u32, &str) -> String) {
+        for (position, &(edit, number, arm)) in arms.iter().enumerate() {
+            let pattern =
+                if position + 1 == arms.len() { "_".to_owned() } else { number.to_string() };
+            self.after.push(Piece::Glue(format!(", {pattern} => ")));
+            self.after.push(Piece::Arm { code: spell(number, &arm.code), edit, trust: arm.trust });
+        }
+    }
+
     /// One `let` for each step of a chain.
-    pub fn steps(steps: &[Range<usize>], arms: &[Kept<'a>]) -> Vec<Wrap<'a>> {
+    pub fn steps(steps: &[Range<usize>], arms: &[Kept]) -> Vec<Wrap> {
         let mut touching = vec![Vec::new(); steps.len()];
         for kept in arms {
             (kept.2.steps.0..=kept.2.steps.1).for_each(|step| touching[step].push(*kept));
         }
-        let step = |(index, (range, arms)): (usize, (_, Vec<Kept<'a>>))| {
+        let step = |(index, (range, arms)): (usize, (_, Vec<Kept>))| {
             let mut wrap = Wrap::around(range, &arms);
             wrap.before.push(Piece::Glue(format!(" let {SO_FAR} = match {CHOSEN} {{ ")));
             for kept in &arms {
@@ -62,12 +70,12 @@ impl<'a> Wrap<'a> {
     }
 
     /// Adds no text. An error in `range` is near these arms.
-    pub fn around(range: &Range<usize>, arms: &[Kept]) -> Wrap<'a> {
+    pub fn around(range: &Range<usize>, arms: &[Kept]) -> Wrap {
         let edits = arms.iter().map(|kept| kept.0).collect();
         Wrap { range: range.clone(), edits, ..Wrap::default() }
     }
 }
 
-fn code<'a>(&(edit, _, arm): &Kept<'a>) -> Piece<'a> {
-    Piece::Arm { code: &arm.code, edit, trust: arm.trust }
+fn code(&(edit, _, arm): &Kept) -> Piece {
+    Piece::Arm { code: arm.code.clone(), edit, trust: arm.trust }
 }

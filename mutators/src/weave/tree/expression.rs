@@ -249,7 +249,7 @@ impl Lower<'_> {
         let follows_dot =
             |&first: &Id| self.source[self.tree[first].range.end..].trim_start().starts_with('.');
         let from_method = siblings[..position].first().is_some_and(follows_dot);
-        let inferred = from_method.then(|| earlier.max()).flatten().unwrap_or(Inferred::Anything);
+        let inferred = from_method.then(|| earlier.max()).flatten().unwrap_or(Inferred::Perhaps);
         closure.inputs.iter().for_each(|input| self.bind(input, inferred, false));
         let body = self.expression(&closure.body, Role::Result, 0);
         let declared = match &closure.output {

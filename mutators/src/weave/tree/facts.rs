@@ -43,7 +43,6 @@ impl Tree {
     }
 
     pub(super) fn derive_facts(&mut self, id: Id) {
-        self.refine_use(id);
         let node = &self[id];
         let children = || node.children.iter().map(|&child| &self[child]);
         let (first, last) = (children().next(), children().next_back());
@@ -90,15 +89,14 @@ impl Tree {
         let inferred = match node.kind {
             Kind::Cast | Kind::Binary { precedence: AND | OR | COMPARE, .. } => None,
             Kind::Struct { generic: false } => None,
-            Kind::Binary { .. } if children().all(|child| child.inferred < Inferred::Anything) => {
-                children().map(|child| child.inferred).min()
-            }
+            Kind::Binary { .. } | Kind::Range => children().map(|child| child.inferred).min(),
             Kind::Projection { .. } => first.map(|base| base.inferred),
-            Kind::Block => Some(tail.map_or(Inferred::Anything, |tail| tail.inferred)),
+            Kind::Block => Some(tail.map_or(Inferred::Surely, |tail| tail.inferred)),
             Kind::Arm { .. } => last.map(|body| body.inferred),
             Kind::Choice => children().filter(|c| c.role == Role::Branch).map(|c| c.inferred).min(),
-            Kind::Jump | Kind::Other => Some(Inferred::Anything),
-            Kind::Aggregate if first.is_none() => Some(Inferred::Anything),
+            Kind::Jump => Some(Inferred::Surely),
+            Kind::Other => Some(Inferred::Perhaps),
+            Kind::Aggregate if first.is_none() => Some(Inferred::Surely),
             _ => children().map(|child| child.inferred).max(),
         };
         let run = match (&node.kind, first) {
@@ -115,20 +113,6 @@ impl Tree {
 
     fn all_plain(&self, id: Id) -> bool {
         self[id].children.iter().all(|&child| self[child].plain)
-    }
-
-    /// Notes that `&x` and `x[i]` leave `x` where it is, and that `x.f` names only a part.
-    fn refine_use(&mut self, id: Id) {
-        let node = &self.nodes[id];
-        let Some(base) = node.children.first().map(|&first| &self.nodes[first]) else { return };
-        let Some(used) = self.locals.use_at(base.range.start) else { return };
-        match (&node.kind, &base.kind) {
-            (Kind::Projection { .. }, Kind::Path) if node.children.len() == 1 => used.whole = false,
-            (Kind::Projection { .. }, Kind::Path) => used.takes = false,
-            (Kind::Reference, Kind::Path | Kind::Projection { .. }) => used.takes = false,
-            (Kind::Binary { precedence: ASSIGN | COMPARE, .. }, Kind::Path) => used.takes = false,
-            _ => {}
-        }
     }
 
     pub(super) fn link_runs(&mut self) {

@@ -11,7 +11,10 @@ pub enum Inferred {
     Nothing,
     /// Only which kind of integer or float it is.
     Number,
-    Anything,
+    /// All of it, in the rare case that it comes from a function that is generic in its result.
+    Perhaps,
+    /// A part of it, as in `Vec::new()` or `None`.
+    Surely,
 }
 
 #[derive(Clone, Copy)]
@@ -30,12 +33,18 @@ pub struct Use {
     pub whole: bool,
     /// It may move the variable or a part of it.
     pub takes: bool,
+    /// It may tell inference something about the variable's type.
+    pub tells: bool,
+    /// It hands the variable to something that most likely asks for one type.
+    pub pins: bool,
 }
 
 #[derive(Default)]
 pub struct Locals {
     /// In source order.
     pub uses: Vec<Use>,
+    /// The indexes in `uses` for each variable, by the place where it is declared.
+    by_variable: HashMap<usize, Vec<usize>>,
     visible: HashMap<String, Vec<Local>>,
     order: Vec<String>,
 }
@@ -46,6 +55,12 @@ impl Locals {
         &self.uses[before(range.start)..before(range.end)]
     }
 
+    /// The uses of a variable outside `range`.
+    pub fn uses_outside(&self, local: Local, range: &Range<usize>) -> impl Iterator<Item = &Use> {
+        let all = self.by_variable.get(&local.declared).into_iter().flatten();
+        all.map(|&index| &self.uses[index]).filter(|used| !range.contains(&used.at))
+    }
+
     pub(super) fn declare(&mut self, name: String, local: Local) {
         self.visible.entry(name.clone()).or_default().push(local);
         self.order.push(name);
@@ -54,8 +69,17 @@ impl Locals {
     /// Records a use of `name`, if that is a local.
     pub(super) fn mention(&mut self, name: &str, at: usize) -> Option<Local> {
         let local = *self.visible.get(name)?.last()?;
-        self.uses.push(Use { at, local, whole: true, takes: true });
+        self.by_variable.entry(local.declared).or_default().push(self.uses.len());
+        self.uses.push(Use { at, local, whole: true, takes: true, tells: true, pins: false });
         Some(local)
+    }
+
+    /// Notes that the type of `name` is known from here on.
+    pub(super) fn settle(&mut self, name: &str) {
+        let local = self.visible.get_mut(name).and_then(|shadowed| shadowed.last_mut());
+        if let Some(local) = local.filter(|local| local.inferred == Inferred::Perhaps) {
+            local.inferred = Inferred::Nothing;
+        }
     }
 
     /// The use that starts at `at`.

@@ -1,8 +1,9 @@
 //! Builds the tree from functions, blocks and statements.
 
 use super::locals::{Local, bindings};
-use super::signatures::{Declared, is_complete, is_plain};
+use super::signatures::{Declared, is_complete, is_iterator, is_plain};
 use super::{Function, Id, Inferred, Kind, Node, Role, Tree, vocabulary};
+use crate::syntax::lexer::lex;
 use crate::syntax::{Parsed, last_name};
 use proc_macro2::Span;
 use syn::spanned::Spanned;
@@ -53,6 +54,7 @@ impl Lower<'_> {
         let node = &mut self.tree.nodes[id];
         (node.kind, node.range, self.open) = (kind, range, node.parent);
         self.tree.derive_facts(id);
+        self.refine_uses(id);
         id
     }
 
@@ -130,7 +132,7 @@ impl Lower<'_> {
             Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
             pattern => (pattern, None),
         };
-        let (mut inferred, mut plain) = (Inferred::Anything, ty.is_some_and(is_plain));
+        let (mut inferred, mut plain) = (Inferred::Surely, ty.is_some_and(is_plain));
         if let Some(init) = &local.init {
             let bound = Role::Bound { typed: ty.is_some_and(is_complete) };
             let role = if takes_all(pattern) { bound } else { Role::Place };
@@ -179,6 +181,8 @@ impl Lower<'_> {
             range: start..self.parsed.range(block.brace_token.span.close()).end,
             const_token: sig.constness.map(|token| self.parsed.range(token.span)),
             typed: !matches!(&sig.output, ReturnType::Type(_, ty) if !is_complete(ty)),
+            iterates: matches!(&sig.output, ReturnType::Type(_, ty) if is_iterator(ty))
+                && !lex(text(block.brace_token.span.join())).any(|token| token.text == "return"),
             owns_parameters: !sig.inputs.iter().all(plain),
             ..Function::default()
         };

@@ -6,6 +6,7 @@ mod locals;
 mod lower;
 mod names;
 mod signatures;
+mod uses;
 mod vocabulary;
 
 pub use locals::{Inferred, Locals, Use};
@@ -33,6 +34,8 @@ pub struct Function {
     pub calls: Vec<String>,
     /// The signature fixes the type of the result: there is no `impl Trait` in it.
     pub typed: bool,
+    /// It returns just `impl Iterator<Item = …>`, and only through its last expression.
+    pub iterates: bool,
     /// A parameter may have a destructor.
     pub owns_parameters: bool,
     /// It calls a method on a number whose type comes from inference.

@@ -4,6 +4,7 @@ use super::lower::Lower;
 use super::{Id, Inferred, Kind, Role, vocabulary};
 use crate::syntax::lexer::{self, lex};
 use crate::syntax::{callee, last_name, macro_exprs};
+use quote::ToTokens;
 use std::ops::Range;
 use syn::spanned::Spanned;
 use syn::{Expr, Lit};
@@ -21,8 +22,8 @@ impl Lower<'_> {
             },
             Expr::Path(path) => self.path(id, &path.path),
             Expr::Call(call) if self.tree[id].kind == Kind::Call => match &*call.func {
-                Expr::Path(function) if self.is_concrete(&function.path) => Inferred::Nothing,
-                _ => Inferred::Anything,
+                Expr::Path(function) => self.call(&function.path, call.args.len()),
+                _ => Inferred::Perhaps,
             },
             Expr::MethodCall(call) => self.method(id, call),
             _ => return,
@@ -40,30 +41,48 @@ impl Lower<'_> {
         }
         node.constant = name.starts_with(char::is_uppercase);
         match name.as_str() {
-            "None" | "Ok" | "Err" | "PhantomData" => Inferred::Anything,
+            "None" | "Ok" | "Err" | "PhantomData" => Inferred::Surely,
             _ => Inferred::Nothing,
         }
     }
 
-    /// Whether a call of this function leaves no type to inference.
-    fn is_concrete(&self, function: &syn::Path) -> bool {
+    fn call(&self, function: &syn::Path, arguments: usize) -> Inferred {
         let names: Vec<_> = function.segments.iter().map(|part| part.ident.to_string()).collect();
+        let spelled_out = function.segments.iter().any(|part| self.is_spelled_out(&part.arguments));
         match &names[..] {
-            [owner, _] if owner == "String" || vocabulary::is_primitive(owner) => true,
-            names => names.iter().all(|name| self.declared.is_concrete(name)),
+            [owner, _] if owner == "String" || vocabulary::is_primitive(owner) => Inferred::Nothing,
+            names if names.iter().all(|name| self.declared.is_concrete(name)) => Inferred::Nothing,
+            [owner, _] if self.declared.is_concrete(owner) => Inferred::Perhaps,
+            [.., name] if !spelled_out && vocabulary::starts_empty(name, arguments) => {
+                Inferred::Surely
+            }
+            _ => Inferred::Perhaps,
         }
+    }
+
+    /// Whether there are generic arguments, and none is `_`.
+    fn is_spelled_out(&self, arguments: &impl ToTokens) -> bool {
+        let text = arguments.to_token_stream().to_string();
+        !text.is_empty() && lex(&text).all(|token| token.text != "_")
     }
 
     fn method(&mut self, id: Id, call: &syn::ExprMethodCall) -> Inferred {
         let name = call.method.to_string();
-        let receiver = self.tree[self.tree[id].children[0]].inferred;
-        self.tree.functions[self.function].needs_number_types |= receiver == Inferred::Number;
-        let spelled_out = call.turbofish.as_ref().is_some_and(|arguments| {
-            lex(&self.source[self.parsed.range(arguments.span())]).all(|token| token.text != "_")
-        });
+        let receiver = &self.tree[self.tree[id].children[0]];
+        let (scalar, receiver) = (
+            receiver.plain
+                && !matches!(receiver.kind, Kind::Aggregate | Kind::Method(_))
+                && !vocabulary::is_adaptor(&name),
+            receiver.inferred,
+        );
+        self.tree.functions[self.function].needs_number_types |=
+            scalar && receiver == Inferred::Number;
+        let spelled_out = self.is_spelled_out(&call.turbofish);
         if vocabulary::is_query(&name) {
             Inferred::Nothing
-        } else if spelled_out || self.declared.is_concrete(&name) {
+        } else if call.turbofish.is_none() && vocabulary::converts(&name) {
+            Inferred::Surely
+        } else if spelled_out || self.declared.is_concrete(&format!(".{name}")) {
             receiver
         } else if vocabulary::is_determined(&name) {
             match self.tree[id].inferred {
@@ -71,7 +90,7 @@ impl Lower<'_> {
                 inferred => inferred,
             }
         } else {
-            Inferred::Anything
+            receiver.max(Inferred::Perhaps)
         }
     }
 
@@ -85,7 +104,10 @@ impl Lower<'_> {
         for expr in &exprs {
             match expr {
                 Expr::Lit(syn::ExprLit { lit: Lit::Str(_), .. }) | Expr::Macro(_) if formats => {
-                    self.mention_words(self.parsed.range(expr.span()));
+                    self.mention_words(
+                        self.parsed.range(expr.span()),
+                        matches!(expr, Expr::Macro(_)),
+                    );
                     // The macro that stands here may make temporaries.
                     self.tree.nodes[id].temporaries |= matches!(expr, Expr::Macro(_));
                 }
@@ -94,7 +116,7 @@ impl Lower<'_> {
         }
         let arguments = call.delimiter.span().join();
         if opaque {
-            self.mention_words(self.parsed.range(arguments));
+            self.mention_words(self.parsed.range(arguments), true);
         }
         let kind =
             if vocabulary::is_assembly(&name) { Kind::Frozen } else { Kind::Macro { opaque } };
@@ -105,13 +127,15 @@ impl Lower<'_> {
         node.inferred = match name.as_str() {
             "format" | "json" | "matches" | "write" | "writeln" => Inferred::Nothing,
             "vec" if !exprs.is_empty() => node.inferred,
-            _ => Inferred::Anything,
+            "vec" | "panic" | "unreachable" | "todo" | "unimplemented" | "bail" => Inferred::Surely,
+            _ => Inferred::Perhaps,
         };
         id
     }
 
     /// Counts every word as a use, in format strings too.
-    fn mention_words(&mut self, range: Range<usize>) {
+    fn mention_words(&mut self, range: Range<usize>, opaque: bool) {
+        let known = self.tree.locals.uses.len();
         for token in lex(&self.source[range.clone()]) {
             let at = range.start + token.start;
             match token.kind {
@@ -123,6 +147,9 @@ impl Lower<'_> {
                 }
                 _ => {}
             }
+        }
+        for used in &mut self.tree.locals.uses[known..] {
+            (used.takes, used.tells) = (opaque, opaque);
         }
     }
 }

@@ -7,6 +7,7 @@ use syn::visit::{self, Visit};
 use syn::{Generics, Type};
 
 /// For each function and struct of a file: whether one of that name has type parameters.
+/// A method is also listed with a dot before its name.
 #[derive(Default)]
 pub struct Declared(HashMap<String, bool>);
 
@@ -22,23 +23,26 @@ impl Declared {
         name == "Self" || self.0.get(name) == Some(&false)
     }
 
-    fn add(&mut self, name: &syn::Ident, generics: &Generics) {
+    fn add(&mut self, name: String, generics: &Generics) {
         let generic = generics.lifetimes().count() < generics.params.len();
-        *self.0.entry(name.to_string()).or_default() |= generic;
+        *self.0.entry(name).or_default() |= generic;
     }
 }
 
 impl Visit<'_> for Declared {
     fn visit_signature(&mut self, signature: &syn::Signature) {
-        self.add(&signature.ident, &signature.generics);
+        self.add(signature.ident.to_string(), &signature.generics);
+        if signature.receiver().is_some() {
+            self.add(format!(".{}", signature.ident), &signature.generics);
+        }
     }
 
     fn visit_item_struct(&mut self, item: &syn::ItemStruct) {
-        self.add(&item.ident, &item.generics);
+        self.add(item.ident.to_string(), &item.generics);
     }
 
     fn visit_item_enum(&mut self, item: &syn::ItemEnum) {
-        self.add(&item.ident, &item.generics);
+        self.add(item.ident.to_string(), &item.generics);
     }
 
     fn visit_block(&mut self, _: &syn::Block) {}
@@ -56,6 +60,19 @@ pub fn is_complete(ty: &Type) -> bool {
     let mut holes = Holes(false);
     holes.visit_type(ty);
     !holes.0
+}
+
+/// Whether a type is `impl Iterator` of one named item type, with no other trait to implement.
+pub fn is_iterator(ty: &Type) -> bool {
+    let Type::ImplTrait(opaque) = ty else { return false };
+    let mut traits = opaque.bounds.iter().filter_map(|bound| match bound {
+        syn::TypeParamBound::Trait(bound) => bound.path.segments.last(),
+        _ => None,
+    });
+    let Some(first) = traits.next().filter(|first| first.ident == "Iterator") else { return false };
+    let syn::PathArguments::AngleBracketed(arguments) = &first.arguments else { return false };
+    matches!(arguments.args.first(), Some(syn::GenericArgument::AssocType(item)) if is_complete(&item.ty))
+        && traits.all(|other| other.ident == "Send" || other.ident == "Sync")
 }
 
 /// Whether a type surely has no destructor.

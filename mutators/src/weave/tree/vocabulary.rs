@@ -52,6 +52,19 @@ pub fn is_determined(method: &str) -> bool {
     is_view(method) || may_wrap(method) || listed(determined, method)
 }
 
+/// The caller chooses the type of the result.
+pub fn converts(method: &str) -> bool {
+    listed("into try_into parse collect sum product unzip", method)
+}
+
+/// The function may make a container without naming what it holds.
+pub fn starts_empty(function: &str, arguments: usize) -> bool {
+    let sized = "with_capacity with_hasher channel sync_channel bounded";
+    (arguments == 0
+        && listed("new default uninit unbounded unbounded_channel null null_mut", function))
+        || listed(sized, function)
+}
+
 /// The type has no parameters and no destructor.
 pub fn is_primitive(name: &str) -> bool {
     listed("bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64", name)

@@ -1,0 +1,57 @@
+//! What the weaver finds out about code that is not compiled, or that runs in the compiler.
+
+use crate::rustc::Rustc;
+use nsmut_mutators::Edit;
+use nsmut_mutators::weave::{Loom, called_at_compile_time, mark};
+
+fn edit(source: &str, old: &str, text: &str) -> Edit {
+    let start = source.find(old).unwrap();
+    Edit { range: start..start + old.len(), text: text.to_owned() }
+}
+
+#[test]
+fn the_compiler_reads_only_the_marks_of_compiled_code() {
+    let source = "
+        #[cfg(windows)] mod a { const A: u8 = 10; }
+        mod b { #![cfg(windows)] fn b() -> u8 { 11 } }
+        #[cfg_attr(unix, cfg(windows))] fn c() -> u8 { 12 }
+        #[cfg(unix)] fn d(x: u8) -> Vec<u8> {
+            #[cfg(windows)] let x = 13;
+            match x { #[cfg(windows)] 14 => (), _ => () }
+            vec![#[cfg(windows)] 15, 16]
+        }
+        fn e() { #[cfg(windows)] e(); } // No newline.";
+    let (arm, call) = ("#[cfg(windows)] 14 => (),", "#[cfg(windows)] e();");
+    let gone =
+        [("10", "0"), ("11", "0"), ("12", "0"), ("13", "0"), (arm, ""), ("15", "0"), (call, "")];
+    let edits = gone.into_iter().chain([("16", "0"), (call, "()")]);
+    let edits: Vec<_> = edits.map(|(old, text)| edit(source, old, text)).enumerate().collect();
+    let dep_info = Rustc::new("2015").dep_info(&mark(source, &edits));
+    let read: Vec<_> =
+        dep_info.lines().filter_map(|line| line.strip_prefix("# env-dep:")).collect();
+    assert_eq!(read, ["NSMUT_7", "NSMUT_8"]);
+}
+
+#[test]
+fn finds_calls_at_compile_time() {
+    let source = "
+        const A: u8 = a().b();
+        static B: Lazy<u8> = Lazy::c(|| later());
+        enum E { X = d() }
+        thread_local!(static T: u8 = const { e() });
+        fn run(x: [u8; f()]) { later::<{ g() }>([later(); h()], const { i() }, vec![later()]); }";
+    assert_eq!(called_at_compile_time(source).concat(), "abcdefghi");
+}
+
+#[test]
+fn a_const_fn_is_const_again_without_its_edits() {
+    let source = "const A: u8 = 7; pub const fn f(x: u8) -> [u8; 2] { [g(x).h() + x; 1 << 1] }";
+    let edits = [edit(source, "7", "8"), edit(source, "+", "-"), edit(source, "<<", ">>")];
+    let loom = Loom::new(source, &edits, 0);
+    assert_eq!([0, 1, 2].map(|edit| loom.switch(edit).is_some()), [false, true, false]);
+    let [function] = &loom.const_fns()[..] else { panic!("not one function") };
+    assert_eq!((&*function.name, &*function.edits), ("f", &[1][..]));
+    assert_eq!(function.calls, ["g", "h"]);
+    assert!(loom.weave(&|_| true).text.contains("pub       fn f"));
+    assert_eq!(loom.weave(&|_| false).text, source);
+}
