@@ -7,6 +7,7 @@
 //! the switches and reads errors back.
 
 mod compile_time;
+mod flatten;
 mod mark;
 mod plan;
 mod text;

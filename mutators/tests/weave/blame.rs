@@ -66,3 +66,9 @@ fn the_runtime_is_found_in_edition_2015_and_without_a_prelude() {
         assert_eq!(blames(source, "classic", edition), [""; 0]);
     }
 }
+
+#[test]
+fn a_broken_let_chain_is_certain() {
+    let source = "fn f(a: Option<bool>) { if let Some(_) = a && a.is_some() {} }";
+    assert_eq!(blames(source, "logical", "2024"), ["certain: replace && with || in f"]);
+}

@@ -60,3 +60,17 @@ fn sixty_nested_parentheses() {
     let results = results(&format!("{}x{}", "(".repeat(60), " + 1)".repeat(60)), 80);
     assert_eq!([63, 61, 62].map(|value| count(&results, value)), [1, 60, 60]);
 }
+
+#[test]
+fn an_entry_of_json_copies_only_its_own_object() {
+    let servers: String =
+        (0..300).map(|port| format!(r#""s{port}": {{ "port": {port} }},"#)).collect();
+    let source = format!("fn f() -> Value {{ serde_json::json!({{ {servers} }}) }}");
+    let mutations = crate::mutations(&source, "entry");
+    let inner =
+        mutations.into_iter().map(|mutation| mutation.edit).filter(|edit| edit.range.len() < 12);
+    let edits: Vec<_> = inner.collect();
+    let loom = Loom::new(&source, &edits, 0);
+    assert_eq!((0..edits.len()).filter_map(|edit| loom.switch(edit)).count(), 300);
+    assert!(loom.weave(&|_| true).text.len() < 6 * source.len());
+}

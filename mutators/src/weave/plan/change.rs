@@ -3,7 +3,7 @@
 use super::{Planner, code_tokens};
 use crate::Edit;
 use crate::syntax::lexer::{self, Token};
-use crate::weave::tree::{Id, Kind, Role, Tree, is_adaptor, precedence};
+use crate::weave::tree::{Id, Kind, Role, names_its_result, precedence};
 use std::ops::Range;
 
 pub struct Change<'e> {
@@ -28,20 +28,9 @@ pub enum Class {
     Rename,
     /// The same code, plus or minus a literal.
     Offset,
-    /// `..` for `..=`, or the reverse.
-    Bounds,
+    /// A range or a method that takes the same operands, but has another type.
+    Retype,
     Other,
-}
-
-/// What holds for a piece of code once it is patched.
-#[derive(Clone, Copy, Default)]
-pub struct Patched {
-    pub precedence: u8,
-    pub temporaries: bool,
-    pub place: bool,
-    pub concrete: bool,
-    /// It is statements, and one of them declares something.
-    pub declares: bool,
 }
 
 impl Planner<'_> {
@@ -60,7 +49,7 @@ impl Planner<'_> {
         };
         let class = match self.classify(old, &new) {
             // A whole function body is a replacement, even if it is one literal.
-            Class::Operator | Class::Rename if statements.is_some() => Class::Other,
+            Class::Operator if statements.is_some() => Class::Other,
             Class::Literal if statements.is_some_and(|(first, _)| self.is_body(first)) => {
                 Class::Other
             }
@@ -126,7 +115,7 @@ impl Planner<'_> {
                 Class::Offset
             }
             _ if old.len() > 4 => Class::Other,
-            _ if is_range(old) && is_range(new) => Class::Bounds,
+            _ if is_range(old) && is_range(new) => Class::Retype,
             ([sign], []) if matches!(sign.text, "!" | "-") => Class::Operator,
             _ if is_operator(old) && is_operator(new) => Class::Operator,
             _ if is_literal(old) && is_literal(new) => Class::Literal,
@@ -135,94 +124,15 @@ impl Planner<'_> {
                 let method = called
                     && old.text.starts_with(char::is_lowercase)
                     && !matches!(old.text, "break" | "continue" | "return");
-                let wraps = is_adaptor(old.text) || is_adaptor(new.text);
-                if method && !wraps { Class::Rename } else { Class::Other }
+                let wraps = names_its_result(old.text) || names_its_result(new.text);
+                match (method, wraps) {
+                    (false, _) => Class::Other,
+                    (true, false) => Class::Rename,
+                    (true, true) => Class::Retype,
+                }
             }
             _ => Class::Other,
         }
-    }
-
-    /// The patched form of the expression `id`, if that is an expression.
-    pub(super) fn patched_expression(&self, id: Id, change: &Change) -> Option<Patched> {
-        let node = &self.tree[id];
-        if let Kind::Binary { operator, .. } = &node.kind
-            && *operator == change.core
-            && change.class == Class::Operator
-        {
-            let parts = node.children.iter().map(|&child| self.tree[child].precedence());
-            let precedence = parts.chain(precedence::of(change.edit.text.trim())).min()?;
-            return Some(Patched { precedence, ..Patched::default() });
-        }
-        let tree = self.parse(id, &node.range, change, ["(", ")"])?;
-        // The function's block, its tail, the parentheses, and what is in them.
-        let patched = tree.nodes.get(3).filter(|_| tree[2].kind == Kind::Paren)?;
-        (node.binds || !patched.binds).then_some(())?;
-        let is_bool = matches!(&change.new[..], [word] if matches!(word.text, "true" | "false"));
-        let open_ended = matches!(patched.kind, Kind::Closure { .. } | Kind::Jump);
-        Some(Patched {
-            precedence: if open_ended { 0 } else { patched.precedence() },
-            temporaries: patched.temporaries,
-            place: tree.is_place(3),
-            concrete: patched.is_concrete() || (is_bool && patched.kind == Kind::Literal),
-            declares: false,
-        })
-    }
-
-    /// The patched form of a run of statements, if that is a run of statements.
-    pub(super) fn patched_statements(
-        &self,
-        last: Id,
-        first: Id,
-        change: &Change,
-    ) -> Option<Patched> {
-        let range = self.tree[first].range.start..self.tree[last].range.end;
-        let tree = self.parse(first, &range, change, ["", ""])?;
-        let declares = |&id: &Id| matches!(tree[id].kind, Kind::Declaration { .. } | Kind::Item);
-        let declares = tree[0].children.iter().any(declares);
-        Some(Patched { declares, temporaries: tree[0].temporaries, ..Patched::default() })
-    }
-
-    fn parse(
-        &self,
-        id: Id,
-        range: &Range<usize>,
-        change: &Change,
-        around: [&str; 2],
-    ) -> Option<Tree> {
-        let size = self.copy_size(range, change.edit);
-        self.affords(self.tree[id].function, size).then_some(())?;
-        let [open, close] = around;
-        let source = format!("fn f() {{ {open}{}\n{close} }}", self.patched(range, change.edit));
-        Some(Tree::new(&source, &crate::syntax::parse(&source).ok()?))
-    }
-
-    /// Whether the code around the edit would make the parser read the plain patch in another way.
-    pub(super) fn misparses(&self, change: &Change) -> bool {
-        let (tree, text) = (&self.tree, change.edit.text.as_str());
-        let after = &self.source[change.edit.range.end..];
-        let glued: String =
-            text.chars().next_back().into_iter().chain(after.chars().next()).collect();
-        let before = change.core.start.checked_sub(1).map(|_| self.token_index(change.core.start));
-        let previous = before.and_then(|index| self.tokens.get(index.checked_sub(1)?));
-        let after_type = previous.and_then(|token| tree.innermost(&token.range()));
-        let opens_generics = matches!(text.trim(), "<" | "<<")
-            && after_type.is_some_and(|id| tree[id].kind == Kind::Cast);
-
-        let next = self.tokens.get(self.token_index(change.core.end));
-        let first = change.new.first().or(next).map_or("", |token| token.text);
-        let mut leading =
-            tree.ancestors(change.node).take_while(|&id| tree[id].range.start == change.core.start);
-        let ends_statement = matches!(first, "{" | "if" | "match" | "unsafe" | "loop")
-            && change.last_statement.is_none()
-            && !matches!(tree[change.node].kind, Kind::Arm { .. })
-            && leading.any(|id| {
-                let starts = matches!(tree[id].kind, Kind::Statement | Kind::Tail);
-                (starts || tree[id].role == Role::Branch)
-                    && tree[id].range.end > tree[change.node].range.end + 1
-            });
-        matches!(glued.as_str(), "/*" | "//" | "&&" | "||" | "<-")
-            || opens_generics
-            || ends_statement
     }
 }
 

@@ -1,8 +1,9 @@
 //! Widens a site from the edit outwards, until a switch there changes nothing but the edit.
 
-use super::change::{Change, Class, Patched, balanced};
+use super::change::{Change, Class, balanced};
+use super::patched::Patched;
 use super::{Form, Planner, Site};
-use crate::weave::tree::{Id, Kind, Role, Use};
+use crate::weave::tree::{Id, Kind, Role};
 
 /// Where the climb ended.
 pub struct Spot {
@@ -35,14 +36,8 @@ impl Planner<'_> {
         let mut climb = self.start(change)?;
         let mut last = change.last_statement;
         loop {
-            let node = &tree[climb.at];
             let parent = tree.parent(climb.at)?;
             let in_block = tree[parent].kind == Kind::Block;
-            if node.binds && change.class == Class::Operator && node.run > 0 {
-                // Only `&&` may join `let` conditions.
-                let joins = tree[change.node].run_end == node.run_end;
-                (!joins).then_some(())?;
-            }
             let spot = match in_block {
                 true => self.statements(&mut climb, parent, last.take()),
                 false => self.expression(&mut climb),
@@ -79,7 +74,9 @@ impl Planner<'_> {
         let (at, mut patched) = found?;
         let node = &tree[at];
         patched.place |= tree.is_place(at);
-        let same_type = change.class.keeps_types() || (node.is_concrete() && patched.concrete);
+        let same_type = change.class.keeps_types()
+            || self.keeps_element_type(at, change)
+            || (node.is_concrete() && patched.concrete);
         let replaces = change.last_statement.is_some();
         let floors = [self.promotion(at), self.capturing_closure(change), Some(at)];
         Some(Climb {
@@ -98,9 +95,10 @@ impl Planner<'_> {
         let precedence = if fitted { u8::MAX } else { climb.patched.precedence };
         let stored =
             node.role == Role::Place && climb.patched.place != self.tree.is_place(climb.at);
-        climb.temporaries &= !node.ends_temporaries() && above.kind != Kind::Repetition;
+        climb.temporaries &=
+            !node.ends_temporaries() && !matches!(above.kind, Kind::Repetition | Kind::Json);
         climb.temporaries |= above.temporaries || stored;
-        let slices = class == Class::Bounds
+        let slices = class == Class::Retype
             && node.kind == Kind::Range
             && matches!(above.kind, Kind::Projection { .. });
         climb.loose = (climb.loose && !above.is_concrete() && !slices) || above.unique;
@@ -134,30 +132,6 @@ impl Planner<'_> {
         })
     }
 
-    fn is_borrowed(&self, id: Id) -> bool {
-        let parent = self.tree[id].parent.map(|parent| &self.tree[parent].kind);
-        // A statement that is one macro call may expand to several statements.
-        let several = matches!(parent, Some(Kind::Declaration { .. } | Kind::Statement));
-        self.tree[id].role == Role::Place
-            || matches!(parent, Some(Kind::Paren | Kind::Method(_) | Kind::Call))
-            || (several && matches!(self.tree[id].kind, Kind::Macro { .. }))
-    }
-
-    /// A literal takes its type from a cast and its range from a minus sign, but not through a switch.
-    fn takes_type_from_above(&self, id: Id) -> bool {
-        let tree = &self.tree;
-        let passes = |id: Id| {
-            matches!(
-                tree[id].kind,
-                Kind::Literal | Kind::Prefix | Kind::Paren | Kind::Block | Kind::Tail
-            )
-        };
-        let above = tree.ancestors(id).find(|&id| !passes(id));
-        let signed = tree.parent(id).is_some_and(|up| tree[up].kind == Kind::Prefix);
-        (passes(id) && above.is_some_and(|cast| tree[cast].kind == Kind::Cast))
-            || (signed && tree[id].constant)
-    }
-
     fn statements(&self, climb: &mut Climb, block: Id, last: Option<Id>) -> Option<Spot> {
         let tree = &self.tree;
         let (all, mut first) = tree.siblings(climb.at);
@@ -172,6 +146,13 @@ impl Planner<'_> {
         let patches_tail = tail.is_some() && (several || first == end);
         climb.temporaries = tail.is_some_and(|tail| tail.temporaries)
             || ((patches_tail || several) && climb.temporaries);
+        // Without the last statement, the one before it becomes the tail unless it has a semicolon.
+        if climb.patched.empty && first > 0 && first + 1 == all.len() {
+            let before = &tree[all[first - 1]];
+            if before.temporaries && !self.source[..before.range.end].ends_with(';') {
+                (first, climb.temporaries) = (first - 1, true);
+            }
+        }
         climb.unique = tail.is_some_and(|tail| tail.unique) && (last.is_none() || !patches_tail);
         climb.loose = tail.is_some() && (climb.loose || climb.unique) && !tree.is_typed(block);
 
@@ -198,11 +179,21 @@ impl Planner<'_> {
             range.start = self.attributes_start(range.start);
         }
         let function = tree[block].function;
-        let either =
-            climb.loose && tree[block].role == Role::Root && tree.functions[function].iterates;
+        let item = tree.functions[function].item.as_ref();
+        let either = climb.loose && tree[block].role == Role::Root && item.is_some();
         let form = if either { Form::Iterators } else { Form::Statements };
         let loose = climb.loose && !either;
-        Some(Spot { site: Site { range, form, function }, node: all[first], precedence: 0, loose })
+        Some(Spot {
+            site: Site {
+                range,
+                form,
+                function,
+                names: item.filter(|_| either).cloned().unwrap_or_default(),
+            },
+            node: all[first],
+            precedence: 0,
+            loose,
+        })
     }
 
     fn attributes_start(&self, start: usize) -> usize {
@@ -215,36 +206,5 @@ impl Planner<'_> {
             before = rest;
         }
         self.tokens[before.len()].start
-    }
-
-    /// The outermost node that borrows a constant around `id`, which may be promoted to a static.
-    fn promotion(&self, id: Id) -> Option<Id> {
-        let tree = &self.tree;
-        let constants = tree.ancestors(id).take_while(|&id| tree[id].constant);
-        let borrowers = constants.filter(|&id| tree[id].role == Role::Place);
-        let lasting = |&up: &Id| {
-            matches!(tree[up].kind, Kind::Reference | Kind::Method(_) | Kind::Projection { .. })
-        };
-        borrowers.filter_map(|id| tree.parent(id)).filter(lasting).last()
-    }
-
-    /// The outermost closure that may own a variable only for the sake of the removed code.
-    pub(super) fn capturing_closure(&self, change: &Change) -> Option<Id> {
-        let (tree, removed) = (&self.tree, self.tree.locals.uses_in(&change.core));
-        let frees = |&id: &Id| {
-            let Kind::Closure { moves, .. } = tree[id].kind else { return false };
-            let closure = &tree[id].range;
-            let captured = |used: &&Use| used.local.declared < closure.start && !used.local.plain;
-            let mut lost = removed.iter().filter(captured).filter(|used| moves || used.takes);
-            lost.any(|lost| {
-                let mut others = tree.locals.uses_outside(lost.local, &change.core);
-                // A variable that is used after the closure was not moved into it.
-                !others.any(|used| {
-                    used.at >= closure.end || (moves && used.whole && used.at > closure.start)
-                })
-            })
-        };
-        let removes = !removed.is_empty() && change.class != Class::Offset;
-        removes.then(|| tree.ancestors(change.node).filter(frees).last())?
     }
 }

@@ -30,7 +30,8 @@ impl Planner<'_> {
             Some((last, end)) => site.range.end < end || tree.is_typed(last),
             None => tree.is_typed(spot.node),
         };
-        let copied = [site.range.start..change.core.start, change.core.end..site.range.end];
+        let copied =
+            [site.range.start..change.edit.range.start, change.edit.range.end..site.range.end];
         let is_open = |used: &Use| {
             used.local.declared < site.range.start && used.local.inferred > Inferred::Nothing
         };
@@ -38,7 +39,8 @@ impl Planner<'_> {
             tree.locals.uses_in(part).iter().any(is_open) || self.jumps_untyped(part, spot.node)
         });
         arm.trust = match (lends, whole_body) {
-            (false, true) if signed => Trust::Everything,
+            _ if self.breaks_let_chain(change) => Trust::Everything,
+            (false, true) if signed && copied.iter().all(Range::is_empty) => Trust::Everything,
             (false, _) if typed && !borrows_types => Trust::Types,
             _ => Trust::Names,
         };
@@ -118,6 +120,12 @@ impl Planner<'_> {
         neighbours.into_iter().flatten().any(|&other| shape(other).eq(shape(id)))
     }
 
+    /// Only `&&` may join `let` conditions, and the parser says so in the arm as in the patch.
+    fn breaks_let_chain(&self, change: &Change) -> bool {
+        let node = &self.tree[change.node];
+        change.class == Class::Operator && node.run > 0 && self.tree[node.run_end].binds
+    }
+
     /// Whether the edit removes an item that code outside its block can use.
     fn removes_shared_item(&self, change: &Change) -> bool {
         let shared = ["impl", "macro_export", "no_mangle", "export_name"];
@@ -138,8 +146,8 @@ impl Planner<'_> {
         };
         function.const_token.is_some()
             && match change.class {
-                Class::Operator | Class::Literal | Class::Offset | Class::Bounds => false,
-                Class::Rename => true,
+                Class::Operator | Class::Literal | Class::Offset => false,
+                Class::Rename | Class::Retype => change.new[0].kind == lexer::Kind::Word,
                 Class::Other => calls || drops(),
             }
     }

@@ -3,9 +3,11 @@
 mod chain;
 mod change;
 mod climb;
+mod context;
 mod lending;
+mod patched;
 
-use super::text::flatten;
+use super::flatten::flatten;
 use super::tree::{Id, Kind, Tree};
 use crate::Edit;
 use crate::syntax::lexer::{self, Token, lex};
@@ -27,6 +29,8 @@ pub struct Site {
     pub range: Range<usize>,
     pub form: Form,
     pub function: usize,
+    /// What the form has to spell out: the type of the items, or the start of a `json!` call.
+    pub names: String,
 }
 
 /// How a switch is written. Of two sites with one range, the earlier form is the outer one.
@@ -110,9 +114,7 @@ impl<'a> Planner<'a> {
             None => {
                 let site = self.whole_chain(&spot).unwrap_or_else(|| spot.site.clone());
                 self.spend(site.function, self.copy_size(&site.range, edit))?;
-                let copy = self.copy(&site.range, edit);
-                let code =
-                    if site.form <= Form::Statements { format!("{{ {copy} }}") } else { copy };
+                let code = self.copy(&site.range, edit);
                 (site, Arm { code, ..Arm::default() })
             }
         };
@@ -132,7 +134,7 @@ impl<'a> Planner<'a> {
             }
             _ => (pattern_end..pattern_end, Form::NewGuard),
         };
-        Some(Site { range, form, function: node.function })
+        Some(Site { range, form, function: node.function, names: String::new() })
     }
 
     fn tokens_in(&self, range: &Range<usize>) -> &[Token<'a>] {
@@ -172,13 +174,23 @@ impl<'a> Planner<'a> {
     fn expression_site(&self, id: Id) -> Site {
         let node = &self.tree[id];
         let form = if node.braced { Form::Block } else { Form::Expression };
-        Site { range: node.range.clone(), form, function: node.function }
+        let names = self.json_call(id).unwrap_or_default();
+        Site { range: node.range.clone(), form, function: node.function, names }
+    }
+
+    /// What makes an expression of an object or array inside `json!`, but for a closing parenthesis.
+    fn json_call(&self, id: Id) -> Option<String> {
+        let tree = &self.tree;
+        let call =
+            tree.ancestors(id).find(|&up| tree[up].kind != Kind::Json).filter(|&up| up != id)?;
+        let path = self.tokens_in(&tree[call].range).iter().take_while(|token| token.text != "!");
+        Some(path.map(|token| token.text).chain(["!("]).collect())
     }
 }
 
 impl Class {
     /// Whether the patched code asks as much of inference as the original, and gives as much.
     fn keeps_types(self) -> bool {
-        !matches!(self, Class::Bounds | Class::Other)
+        !matches!(self, Class::Retype | Class::Other)
     }
 }

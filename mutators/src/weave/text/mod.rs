@@ -1,12 +1,12 @@
 //! Writes woven text. Switches are only ever wrapped around the source, which stays as it is.
 
 mod blame;
-mod flatten;
+
 mod iterators;
 mod switch;
 
 pub use blame::Blame;
-pub use flatten::flatten;
+
 pub use switch::{Kept, SO_FAR};
 
 use super::plan::Trust;

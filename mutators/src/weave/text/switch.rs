@@ -14,23 +14,27 @@ pub type Kept<'a> = (usize, u32, &'a Arm);
 impl Wrap {
     /// The original comes first, so that an arm of another type is the one that gets the error.
     pub fn switch(site: &Site, on: &str, arms: &[Kept]) -> Wrap {
+        // Without parentheses, an arm that starts with `match` or `if` would end at its brace.
+        let (open, close) = match (site.form, site.names.as_str()) {
+            (Form::Statements, _) => ("{ ", " }"),
+            (_, "") => ("(", ")"),
+            (_, json) => (json, ")"),
+        };
         let (before, after) = match site.form {
-            Form::Iterators => return Wrap::iterators(&site.range, on, arms),
+            Form::Iterators => return Wrap::iterators(&site.range, on, &site.names, arms),
             Form::NewGuard => (format!(" if {on} == 0"), ""),
             Form::Guard { binds: true } => (format!(" {on} == 0 && "), ""),
             Form::Guard { binds: false } => (format!(" {on} == 0 && ("), ")"),
-            Form::Statements => (format!(" match {on} {{ 0 => {{ "), " }"),
-            Form::Block => (format!("{{ match {on} {{ 0 => "), " } }"),
-            Form::Expression => (format!("(match {on} {{ 0 => "), " })"),
+            Form::Statements => (format!(" match {on} {{ 0 => {open}"), " }"),
+            Form::Block => (format!("{{ match {on} {{ 0 => {open}"), " } }"),
+            Form::Expression => (format!("(match {on} {{ 0 => {open}"), " })"),
             Form::Chain => (format!("({{ let {CHOSEN} = {on}; "), " __nsmut_so_far })"),
         };
         let mut wrap = Wrap::around(&site.range, arms);
         wrap.before.push(Piece::Glue(before));
-        if site.form == Form::Statements {
-            wrap.after.push(Piece::Glue(" }".to_owned()));
-        }
         if matches!(site.form, Form::Statements | Form::Block | Form::Expression) {
-            wrap.write_arms(arms, |_, code| code.to_owned());
+            wrap.after.push(Piece::Glue(close.to_owned()));
+            wrap.write_arms(arms, |_, code| [open, code, close].concat());
         }
         wrap.after.push(Piece::Glue(after.to_owned()));
         wrap
@@ -62,8 +66,8 @@ impl Wrap {
                 let pattern = Piece::Glue(format!("{} => ", kept.1));
                 wrap.before.extend([pattern, value, Piece::Glue(", ".to_owned())]);
             }
-            wrap.before.push(Piece::Glue(format!("_ => {}", if index > 0 { SO_FAR } else { "" })));
-            wrap.after.push(Piece::Glue(" };".to_owned()));
+            wrap.before.push(Piece::Glue(format!("_ => ({}", if index > 0 { SO_FAR } else { "" })));
+            wrap.after.push(Piece::Glue(") };".to_owned()));
             wrap
         };
         steps.iter().zip(touching).enumerate().map(step).collect()
@@ -77,5 +81,5 @@ impl Wrap {
 }
 
 fn code(&(edit, _, arm): &Kept) -> Piece {
-    Piece::Arm { code: arm.code.clone(), edit, trust: arm.trust }
+    Piece::Arm { code: format!("({})", arm.code), edit, trust: arm.trust }
 }

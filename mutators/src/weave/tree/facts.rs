@@ -26,6 +26,7 @@ impl Node {
             Kind::Method(name) => vocabulary::is_query(name) || name == "to_string",
             Kind::Binary { precedence, .. } => matches!(*precedence, ASSIGN | AND | OR | COMPARE),
             Kind::Cast | Kind::Repetition | Kind::Struct { generic: false } => true,
+            Kind::Json => true,
             Kind::Call | Kind::Macro { .. } => self.inferred == Inferred::Nothing,
             _ => false,
         }
@@ -65,6 +66,7 @@ impl Tree {
         let constant = match node.kind {
             Kind::Path | Kind::Method(_) | Kind::Call | Kind::Macro { .. } | Kind::Jump => false,
             Kind::Closure { .. } | Kind::Choice | Kind::Repetition | Kind::Postfix => false,
+            Kind::Json => false,
             _ => children().all(|child| child.constant),
         };
         let unique = match &node.kind {

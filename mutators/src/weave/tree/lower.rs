@@ -1,10 +1,11 @@
 //! Builds the tree from functions, blocks and statements.
 
 use super::locals::{Local, bindings};
-use super::signatures::{Declared, is_complete, is_iterator, is_plain};
+use super::signatures::{Declared, is_complete, is_plain, iterator_item};
 use super::{Function, Id, Inferred, Kind, Node, Role, Tree, vocabulary};
-use crate::syntax::lexer::lex;
+
 use crate::syntax::{Parsed, last_name};
+use crate::weave::flatten::flatten;
 use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
@@ -116,6 +117,7 @@ impl Lower<'_> {
             Stmt::Macro(call) => {
                 let inside = self.begin(Role::Value);
                 self.macro_call(inside, &call.mac);
+                self.tree.nodes[inside].braced = !last && call.semi_token.is_none();
                 let kind = match vocabulary::is_expression(&last_name(&call.mac.path)) {
                     _ if last && call.semi_token.is_none() => Kind::Tail,
                     true => Kind::Statement,
@@ -181,8 +183,7 @@ impl Lower<'_> {
             range: start..self.parsed.range(block.brace_token.span.close()).end,
             const_token: sig.constness.map(|token| self.parsed.range(token.span)),
             typed: !matches!(&sig.output, ReturnType::Type(_, ty) if !is_complete(ty)),
-            iterates: matches!(&sig.output, ReturnType::Type(_, ty) if is_iterator(ty))
-                && !lex(text(block.brace_token.span.join())).any(|token| token.text == "return"),
+            item: iterator_item(&sig.output).map(|item| flatten(text(item.span()), 0)),
             owns_parameters: !sig.inputs.iter().all(plain),
             ..Function::default()
         };

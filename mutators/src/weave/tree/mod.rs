@@ -1,16 +1,18 @@
 //! The function bodies of a file, reduced to what decides where a switch may stand.
 
+mod control;
 mod expression;
 mod facts;
 mod locals;
 mod lower;
+mod macros;
 mod names;
 mod signatures;
 mod uses;
 mod vocabulary;
 
 pub use locals::{Inferred, Locals, Use};
-pub use vocabulary::is_adaptor;
+pub use vocabulary::names_its_result;
 
 use std::ops::{Index, Range};
 
@@ -34,8 +36,8 @@ pub struct Function {
     pub calls: Vec<String>,
     /// The signature fixes the type of the result: there is no `impl Trait` in it.
     pub typed: bool,
-    /// It returns just `impl Iterator<Item = …>`, and only through its last expression.
-    pub iterates: bool,
+    /// The `T` of a function that returns `impl Iterator<Item = T>`, and has no `return`.
+    pub item: Option<String>,
     /// A parameter may have a destructor.
     pub owns_parameters: bool,
     /// It calls a method on a number whose type comes from inference.
@@ -125,6 +127,8 @@ pub enum Kind {
     Macro {
         opaque: bool,
     },
+    /// An object or array inside `json!`.
+    Json,
     /// `let PATTERN = x` in a condition.
     Test,
     /// `if` or `match`.

@@ -1,17 +1,18 @@
-//! Adds to the tree what follows from names: of variables, functions, methods and macros.
+//! Adds to the tree what follows from the names of variables, functions and methods.
 
 use super::lower::Lower;
 use super::{Id, Inferred, Kind, Role, vocabulary};
-use crate::syntax::lexer::{self, lex};
-use crate::syntax::{callee, last_name, macro_exprs};
+use crate::syntax::lexer::lex;
+use crate::syntax::{callee, last_name};
 use quote::ToTokens;
-use std::ops::Range;
-use syn::spanned::Spanned;
 use syn::{Expr, Lit};
 
 impl Lower<'_> {
     pub fn read_names(&mut self, id: Id, expr: &Expr) {
+        let in_closure = || self.tree.ancestors(id).any(|up| self.tree[up].role == Role::Result);
+        let returns = matches!(expr, Expr::Return(_)) && !in_closure();
         let function = &mut self.tree.functions[self.function];
+        function.item.take_if(|_| returns);
         if function.const_token.is_some() {
             function.calls.extend(callee(expr).map(ToString::to_string));
         }
@@ -91,65 +92,6 @@ impl Lower<'_> {
             }
         } else {
             receiver.max(Inferred::Perhaps)
-        }
-    }
-
-    /// Completes the node `id` as a macro call.
-    pub fn macro_call(&mut self, id: Id, call: &syn::Macro) -> Id {
-        let name = last_name(&call.path);
-        let exprs = if vocabulary::is_transparent(&name) { macro_exprs(call) } else { Vec::new() };
-        let opaque = exprs.is_empty() && !call.tokens.is_empty();
-        let formats = vocabulary::formats(&name);
-        let role = if name == "vec" || name.ends_with("try") { Role::Value } else { Role::Place };
-        for expr in &exprs {
-            match expr {
-                Expr::Lit(syn::ExprLit { lit: Lit::Str(_), .. }) | Expr::Macro(_) if formats => {
-                    self.mention_words(
-                        self.parsed.range(expr.span()),
-                        matches!(expr, Expr::Macro(_)),
-                    );
-                    // The macro that stands here may make temporaries.
-                    self.tree.nodes[id].temporaries |= matches!(expr, Expr::Macro(_));
-                }
-                _ => _ = self.expression(expr, role, 0),
-            }
-        }
-        let arguments = call.delimiter.span().join();
-        if opaque {
-            self.mention_words(self.parsed.range(arguments), true);
-        }
-        let kind =
-            if vocabulary::is_assembly(&name) { Kind::Frozen } else { Kind::Macro { opaque } };
-        self.end(id, kind, Some(call.path.span()), Some(arguments));
-        let node = &mut self.tree.nodes[id];
-        node.temporaries |= name == "format_args";
-        node.unique &= name == "vec";
-        node.inferred = match name.as_str() {
-            "format" | "json" | "matches" | "write" | "writeln" => Inferred::Nothing,
-            "vec" if !exprs.is_empty() => node.inferred,
-            "vec" | "panic" | "unreachable" | "todo" | "unimplemented" | "bail" => Inferred::Surely,
-            _ => Inferred::Perhaps,
-        };
-        id
-    }
-
-    /// Counts every word as a use, in format strings too.
-    fn mention_words(&mut self, range: Range<usize>, opaque: bool) {
-        let known = self.tree.locals.uses.len();
-        for token in lex(&self.source[range.clone()]) {
-            let at = range.start + token.start;
-            match token.kind {
-                lexer::Kind::Word => _ = self.tree.locals.mention(token.text, at),
-                lexer::Kind::Literal => {
-                    for field in token.text.split('{').skip(1) {
-                        self.tree.locals.mention(field.split([':', '}']).next().unwrap_or(""), at);
-                    }
-                }
-                _ => {}
-            }
-        }
-        for used in &mut self.tree.locals.uses[known..] {
-            (used.takes, used.tells) = (opaque, opaque);
         }
     }
 }

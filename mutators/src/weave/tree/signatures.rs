@@ -62,17 +62,19 @@ pub fn is_complete(ty: &Type) -> bool {
     !holes.0
 }
 
-/// Whether a type is `impl Iterator` of one named item type, with no other trait to implement.
-pub fn is_iterator(ty: &Type) -> bool {
-    let Type::ImplTrait(opaque) = ty else { return false };
+/// The `T` in `-> impl Iterator<Item = T>`, if there is no other trait to implement.
+pub fn iterator_item(output: &syn::ReturnType) -> Option<&Type> {
+    let syn::ReturnType::Type(_, ty) = output else { return None };
+    let Type::ImplTrait(opaque) = &**ty else { return None };
     let mut traits = opaque.bounds.iter().filter_map(|bound| match bound {
         syn::TypeParamBound::Trait(bound) => bound.path.segments.last(),
         _ => None,
     });
-    let Some(first) = traits.next().filter(|first| first.ident == "Iterator") else { return false };
-    let syn::PathArguments::AngleBracketed(arguments) = &first.arguments else { return false };
-    matches!(arguments.args.first(), Some(syn::GenericArgument::AssocType(item)) if is_complete(&item.ty))
-        && traits.all(|other| other.ident == "Send" || other.ident == "Sync")
+    let first = traits.next().filter(|first| first.ident == "Iterator")?;
+    let syn::PathArguments::AngleBracketed(arguments) = &first.arguments else { return None };
+    let syn::GenericArgument::AssocType(item) = arguments.args.first()? else { return None };
+    let automatic = traits.all(|other| other.ident == "Send" || other.ident == "Sync");
+    (automatic && is_complete(&item.ty)).then_some(&item.ty)
 }
 
 /// Whether a type surely has no destructor.

@@ -13,7 +13,7 @@ impl Lower<'_> {
             let (first, alone) = (position == 0, node.children.len() == 1);
             let Some(used) = locals.use_at(part.range.start) else { continue };
             let borrowed = match &node.kind {
-                Kind::Reference | Kind::Macro { .. } => part.role == Role::Place,
+                Kind::Reference | Kind::Macro { .. } | Kind::Json => part.role == Role::Place,
                 Kind::Binary { precedence: ASSIGN | COMPARE, .. } => part.role == Role::Place,
                 Kind::Method(name) => first && vocabulary::is_view(name),
                 Kind::Projection { .. } => first && !alone,

@@ -42,6 +42,13 @@ pub fn may_wrap(method: &str) -> bool {
     is_adaptor(method) || listed("take into_iter split rsplit splitn and_then then", method)
 }
 
+/// The method may return a type that no other method returns.
+pub fn names_its_result(method: &str) -> bool {
+    let iterators = "union intersection difference symmetric_difference keys values into_keys \
+                     into_values to_lowercase to_uppercase matches rmatches";
+    may_wrap(method) || listed(iterators, method)
+}
+
 /// The type of the result follows from the types of the receiver and the arguments.
 pub fn is_determined(method: &str) -> bool {
     let determined = "iter iter_mut clone to_string to_owned to_vec next next_back peek first last \

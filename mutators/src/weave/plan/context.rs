@@ -1,0 +1,73 @@
+//! What the code around an expression asks of it, and would not get through a switch.
+
+use super::Planner;
+use super::change::{Change, Class};
+use crate::weave::tree::{Id, Inferred, Kind, Role, Use, contains};
+
+impl Planner<'_> {
+    /// Whether a switch would move or copy a place at `id`, where the source leaves it alone.
+    pub(super) fn is_borrowed(&self, id: Id) -> bool {
+        let parent = self.tree[id].parent.map(|parent| &self.tree[parent].kind);
+        // A statement that is one macro call may expand to several statements.
+        let several =
+            matches!(parent, Some(Kind::Declaration { .. } | Kind::Statement | Kind::Tail));
+        self.tree[id].role == Role::Place
+            || matches!(parent, Some(Kind::Paren | Kind::Method(_) | Kind::Call))
+            || (several && matches!(self.tree[id].kind, Kind::Macro { .. }))
+    }
+
+    /// A literal takes its type from a cast and its range from a minus sign, but not through a switch.
+    pub(super) fn takes_type_from_above(&self, id: Id) -> bool {
+        let tree = &self.tree;
+        let passes = |id: Id| {
+            matches!(
+                tree[id].kind,
+                Kind::Literal | Kind::Prefix | Kind::Paren | Kind::Block | Kind::Tail
+            )
+        };
+        let above = tree.ancestors(id).find(|&id| !passes(id));
+        let signed = tree.parent(id).is_some_and(|up| tree[up].kind == Kind::Prefix);
+        (passes(id) && above.is_some_and(|cast| tree[cast].kind == Kind::Cast))
+            || (signed && tree[id].constant)
+    }
+
+    /// The outermost node that borrows a constant around `id`, which may be promoted to a static.
+    pub(super) fn promotion(&self, id: Id) -> Option<Id> {
+        let tree = &self.tree;
+        let constants = tree.ancestors(id).take_while(|&id| tree[id].constant);
+        let borrowers = constants.filter(|&id| tree[id].role == Role::Place);
+        let lasting = |&up: &Id| {
+            matches!(tree[up].kind, Kind::Reference | Kind::Method(_) | Kind::Projection { .. })
+        };
+        borrowers.filter_map(|id| tree.parent(id)).filter(lasting).last()
+    }
+
+    /// The outermost closure that may own a variable only for the sake of the removed code.
+    pub(super) fn capturing_closure(&self, change: &Change) -> Option<Id> {
+        let (tree, removed) = (&self.tree, self.tree.locals.uses_in(&change.core));
+        let frees = |&id: &Id| {
+            let Kind::Closure { moves, .. } = tree[id].kind else { return false };
+            let closure = &tree[id].range;
+            let captured = |used: &&Use| used.local.declared < closure.start && !used.local.plain;
+            let mut lost = removed.iter().filter(captured).filter(|used| moves || used.takes);
+            lost.any(|lost| {
+                let mut others = tree.locals.uses_outside(lost.local, &change.core);
+                // A variable that is used after the closure was not moved into it.
+                !others.any(|used| {
+                    used.at >= closure.end || (moves && used.whole && used.at > closure.start)
+                })
+            })
+        };
+        let removes = !removed.is_empty() && change.class != Class::Offset;
+        removes.then(|| tree.ancestors(change.node).filter(frees).last())?
+    }
+
+    /// Whether `id` is a `vec!` in which an entry that the edit leaves alone fixes the type.
+    pub(super) fn keeps_element_type(&self, id: Id, change: &Change) -> bool {
+        let mut entries = self.tree[id].children.iter().map(|&entry| &self.tree[entry]);
+        self.tree[id].kind == Kind::Macro { opaque: false }
+            && entries.any(|entry| {
+                entry.inferred < Inferred::Surely && !contains(&change.core, &entry.range)
+            })
+    }
+}
