@@ -109,10 +109,8 @@ impl Loom {
             if let Some(token) = &function.const_token {
                 source.replace_range(token.clone(), &" ".repeat(token.len()));
             }
-            let flow = arms
-                .iter()
-                .filter_map(|kept| Some((kept.0, kept.2.alters_flow.clone()?)))
-                .collect();
+            let flow =
+                arms.iter().filter_map(|kept| Some((kept.0, kept.2.flow.clone()?))).collect();
             wraps.push(Wrap { flow, ..Wrap::around(&function.range, &arms) });
         }
         // Without the prelude, only `extern crate` finds a crate in every edition.

@@ -38,6 +38,7 @@ impl Planner<'_> {
         let borrowers = constants.filter(|&id| tree[id].role == Role::Place);
         let lasting = |&up: &Id| {
             matches!(tree[up].kind, Kind::Reference | Kind::Method(_) | Kind::Projection { .. })
+                && !tree[up].is_concrete()
         };
         borrowers.filter_map(|id| tree.parent(id)).filter(lasting).last()
     }

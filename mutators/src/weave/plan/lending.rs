@@ -7,7 +7,7 @@ use super::change::{Change, Class};
 use super::climb::Spot;
 use super::{Arm, Form, Planner, Trust};
 use crate::syntax::lexer::{self, Token};
-use crate::weave::tree::{Id, Inferred, Kind, Use};
+use crate::weave::tree::{Id, Inferred, Kind, Role, Use};
 use std::ops::Range;
 
 impl Planner<'_> {
@@ -22,13 +22,19 @@ impl Planner<'_> {
         let lends = match whole_body {
             true if signed => self.removes_shared_item(change),
             true => spot.loose || !change.class.keeps_types(),
-            false => spot.loose || (change.class == Class::Other && self.lends(change, spot)),
+            false => {
+                (spot.loose && !self.has_telling_branch(last.map_or(spot.node, |(last, _)| last)))
+                    || (change.class == Class::Other && self.lends(change, spot))
+            }
         };
         arm.check_plain = lends || self.may_leave_const(change);
 
         let typed = match last {
             Some((last, end)) => site.range.end < end || tree.is_typed(last),
-            None => tree.is_typed(spot.node),
+            None => {
+                tree[spot.node].is_concrete() && change.node != spot.node
+                    || tree.is_typed(spot.node)
+            }
         };
         let copied =
             [site.range.start..change.edit.range.start, change.edit.range.end..site.range.end];
@@ -44,7 +50,7 @@ impl Planner<'_> {
             (false, _) if typed && !borrows_types => Trust::Types,
             _ => Trust::Names,
         };
-        arm.alters_flow =
+        arm.flow =
             (!whole_body && change.class == Class::Other).then(|| self.flow(change)).flatten();
     }
 
@@ -72,9 +78,9 @@ impl Planner<'_> {
         let (tree, id) = (&self.tree, change.node);
         let (parts, _) = tree.siblings(id);
         let (choice, scrutinee, arms) = (parts[0] - 1, &tree[parts[0]], &parts[1..]);
-        let tells = |&other: &Id| other != id && tree[other].inferred < Inferred::Surely;
+
         let discarded = tree[choice].parent.is_some_and(|up| tree[up].kind == Kind::Statement);
-        let value = !discarded && !tree.is_typed(choice) && !arms.iter().any(tells);
+        let value = !discarded && !tree.is_typed(choice) && !self.has_telling_branch(id);
         let pattern = scrutinee.inferred == Inferred::Surely && arms.len() == 2;
         let body = &tree[tree[id].children[tree[id].children.len() - 1]].range;
         let names = self.tells_type(&change.core, change.core.start, id);
@@ -90,8 +96,37 @@ impl Planner<'_> {
             // A number without a type becomes an `i32` or `f64`, too late only for a method.
             Inferred::Number => function.needs_number_types,
             Inferred::Perhaps => !locals.uses_outside(used.local, range).any(|other| other.pins),
-            Inferred::Surely => true,
+            Inferred::Surely => !self.told_before(used, range),
         })
+    }
+
+    /// Whether code before `range` already does the same with a variable, as in a second `list.push`.
+    fn told_before(&self, used: &Use, range: &Range<usize>) -> bool {
+        let next = |used: &Use| {
+            self.tokens[self.token_index(used.at) + 1..].iter().take(2).map(|token| token.text)
+        };
+        let mut earlier =
+            self.tree.locals.uses_outside(used.local, range).take_while(|other| other.at < used.at);
+        matches!(next(used).next(), Some("." | "="))
+            && earlier.any(|other| next(other).eq(next(used)))
+    }
+
+    /// Whether `id` is, or ends, a branch whose type another branch fixes.
+    fn has_telling_branch(&self, id: Id) -> bool {
+        let tree = &self.tree;
+        let is_choice = |up: Option<Id>| up.is_some_and(|up| tree[up].kind == Kind::Choice);
+        let within = |&id: &Id| {
+            tree[id].role == Role::Branch || matches!(tree[id].kind, Kind::Tail | Kind::Block)
+        };
+        tree.ancestors(id).take_while(within).filter(|&id| is_choice(tree[id].parent)).any(
+            |branch| {
+                tree.siblings(branch).0.iter().any(|&other| {
+                    other != branch
+                        && tree[other].role == Role::Branch
+                        && tree[other].inferred < Inferred::Surely
+                })
+            },
+        )
     }
 
     /// Whether `range` hands a value to a loop, closure or `impl Trait` that takes its type from it.
@@ -150,22 +185,5 @@ impl Planner<'_> {
                 Class::Rename | Class::Retype => change.new[0].kind == lexer::Kind::Word,
                 Class::Other => calls || drops(),
             }
-    }
-
-    /// The variables that a deleted assignment would set, or that are taken before a deleted jump.
-    fn flow(&self, change: &Change) -> Option<Vec<String>> {
-        let tree = &self.tree;
-        let removed = self.tokens_in(&change.core);
-        match removed.iter().take(2).map(|token| token.text).collect::<Vec<_>>()[..] {
-            ["return" | "break" | "continue", ..] => {
-                let holds = |&id: &Id| matches!(tree[id].kind, Kind::Block | Kind::Arm { .. });
-                let start = tree[tree.ancestors(change.node).find(holds)?].range.start;
-                let taken = tree.locals.uses_in(&(start..change.core.start)).iter();
-                let name = |used: &Use| self.tokens[self.token_index(used.at)].text.to_owned();
-                Some(taken.filter(|used| used.takes && !used.local.plain).map(name).collect())
-            }
-            [name, "="] => Some(vec![name.to_owned()]),
-            _ => removed.iter().any(|token| matches!(token.text, "=" | "drop")).then(Vec::new),
-        }
     }
 }

@@ -4,8 +4,11 @@ mod chain;
 mod change;
 mod climb;
 mod context;
+mod flow;
 mod lending;
 mod patched;
+
+pub use flow::Flow;
 
 use super::flatten::flatten;
 use super::tree::{Id, Kind, Tree};
@@ -61,9 +64,7 @@ pub struct Arm {
     pub steps: (usize, usize),
     pub check_plain: bool,
     pub trust: Trust,
-    /// It may leave a variable unset, moved or borrowed, which shows elsewhere in the function.
-    /// These are the likeliest variables.
-    pub alters_flow: Option<Vec<String>>,
+    pub flow: Option<Flow>,
 }
 
 /// Which errors in an arm the plain patch has too.
@@ -113,7 +114,8 @@ impl<'a> Planner<'a> {
             Some(step) => step,
             None => {
                 let site = self.whole_chain(&spot).unwrap_or_else(|| spot.site.clone());
-                self.spend(site.function, self.copy_size(&site.range, edit))?;
+                let read = self.copy_size(&self.tree[change.node].range, edit);
+                self.spend(site.function, self.copy_size(&site.range, edit), read)?;
                 let code = self.copy(&site.range, edit);
                 (site, Arm { code, ..Arm::default() })
             }
@@ -166,9 +168,12 @@ impl<'a> Planner<'a> {
         bytes <= SMALL_COPY || self.spent[function] + bytes <= limit
     }
 
-    fn spend(&mut self, function: usize, bytes: usize) -> Option<()> {
-        let cost = if bytes > SMALL_COPY { bytes } else { 0 };
-        self.affords(function, bytes).then(|| self.spent[function] += cost)
+    /// A copy that is refused still costs the bytes that were `read` to plan it.
+    fn spend(&mut self, function: usize, copied: usize, read: usize) -> Option<()> {
+        let affords = self.affords(function, copied);
+        let bytes = if affords { copied } else { read };
+        self.spent[function] += if bytes > SMALL_COPY { bytes } else { 0 };
+        affords.then_some(())
     }
 
     fn expression_site(&self, id: Id) -> Site {

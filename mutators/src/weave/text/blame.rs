@@ -1,8 +1,8 @@
 //! Maps a compiler error in woven text to the edits that may have caused it.
 
-use super::{Flow, Woven};
-use crate::syntax::lexer::lex;
-use crate::weave::plan::Trust;
+use super::Woven;
+use crate::syntax::lexer::{Kind, lex};
+use crate::weave::plan::{Flow, Trust};
 use crate::weave::tree::contains;
 use std::ops::Range;
 
@@ -37,7 +37,9 @@ impl Woven {
         let chain = std::iter::successors(earlier.checked_sub(1), |&at| self.regions[at].parent);
         let around = chain.map(|at| &self.regions[at]).filter(|at| contains(&at.range, &span));
         let flow = around.clone().map(|region| &region.flow).find(|flow| !flow.is_empty());
-        let flow = flow.filter(|_| among(&FLOW_ERRORS)).map(|flow| self.likeliest(flow, &span));
+        let flow = flow
+            .filter(|_| among(&FLOW_ERRORS))
+            .map(|flow| self.likeliest(flow, &span, among(&["E0384"])));
 
         let earlier = self.arms.partition_point(|(range, ..)| range.start <= span.start);
         if let Some(&(ref range, edit, trust)) = self.arms[..earlier].last()
@@ -55,12 +57,14 @@ impl Woven {
         flow.or_else(|| nearest().cloned()).map_or(Blame::Nothing, Blame::Near)
     }
 
-    /// The edits that affect the variable at `span`, or else all of them.
-    fn likeliest(&self, flow: &[Flow], span: &Range<usize>) -> Vec<usize> {
-        let code = self.text.get(span.clone()).unwrap_or_default();
-        let named = |name: &String| lex(code).any(|token| token.text == name);
-        let affects = |(_, names): &&Flow| names.iter().any(named);
-        let any = flow.iter().any(|edit| affects(&edit));
-        flow.iter().filter(|edit| !any || affects(edit)).map(|(edit, _)| *edit).collect()
+    /// The edits that affect the variable at `span`, or else all of them. Only a missing jump can
+    /// get a variable set `twice`.
+    fn likeliest(&self, edits: &[(usize, Flow)], span: &Range<usize>, twice: bool) -> Vec<usize> {
+        let mut words = lex(self.text.get(span.clone()).unwrap_or_default());
+        let variable = words.find(|word| word.kind == Kind::Word && word.text != "mut");
+        let named = |name: &String| variable.as_ref().is_some_and(|word| word.text == name);
+        let affects = |flow: &Flow| (flow.jump || !twice) && flow.variables.iter().any(named);
+        let any = edits.iter().any(|(_, flow)| affects(flow));
+        edits.iter().filter(|(_, flow)| !any || affects(flow)).map(|(edit, _)| *edit).collect()
     }
 }

@@ -9,7 +9,7 @@ pub use blame::Blame;
 
 pub use switch::{Kept, SO_FAR};
 
-use super::plan::Trust;
+use super::plan::{Flow, Trust};
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -22,15 +22,12 @@ pub struct Woven {
     regions: Vec<Region>,
 }
 
-/// An edit, and the variables that it most likely affects.
-type Flow = (usize, Vec<String>);
-
 struct Region {
     range: Range<usize>,
     parent: Option<usize>,
     edits: Vec<usize>,
     /// In a function: the edits that may leave a variable unset, moved or borrowed.
-    flow: Vec<Flow>,
+    flow: Vec<(usize, Flow)>,
 }
 
 /// What is written before and after a range of the source.
@@ -40,7 +37,7 @@ pub struct Wrap {
     pub before: Vec<Piece>,
     pub after: Vec<Piece>,
     pub edits: Vec<usize>,
-    pub flow: Vec<Flow>,
+    pub flow: Vec<(usize, Flow)>,
 }
 
 pub enum Piece {
