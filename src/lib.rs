@@ -1,15 +1,31 @@
-//! The stages of a run, in the order in which data flows through them.
+//! A mutation tester for Rust. `docs/architecture.md` follows a run through these modules.
 
 #[cfg(not(target_os = "linux"))]
 compile_error!("nsmut runs on Linux only: its sandbox is made of Linux namespaces");
 
+mod cargo;
+mod cli;
+mod config;
 pub mod discover;
+mod engine;
+mod git;
+mod journal;
+mod judge;
 pub mod model;
+mod plan;
+mod project;
 pub mod report;
+mod run;
 pub mod sandbox;
+mod snapshot;
+
+use std::process::ExitCode;
 
 /// The whole program; `nsmut` and `cargo nsmut` both call it.
-pub fn main() -> std::process::ExitCode {
+pub fn main() -> ExitCode {
     sandbox::serve_if_worker();
-    std::process::ExitCode::SUCCESS
+    ExitCode::from(match cargo::shim::serve() {
+        Some(result) => result.map_or_else(|error| report::error(&error) as u8, |()| 0),
+        None => cli::main(),
+    })
 }

@@ -1,6 +1,6 @@
-use super::{Finding, Mutant, Score};
+use super::{Finding, Mutant, Score, Status, Verdict};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The version of `report.json` and of the journal.
 pub const FORMAT: u32 = 1;
@@ -32,12 +32,41 @@ pub struct Report {
     pub git_prefix: String,
     /// The run was confined to a change, by `--since` or `--in-diff`.
     pub of_change: bool,
+    /// The run was confined to earlier misses.
+    pub only_missed: bool,
     /// Changed lines of code that have no mutant.
     pub unchecked: Vec<Lines>,
     pub min_score: Option<f64>,
     pub shard: Option<Shard>,
     pub seconds: f64,
     pub timings: Vec<Timing>,
+}
+
+impl Report {
+    /// The ids of its missed mutants.
+    pub fn misses(&self) -> BTreeSet<String> {
+        self.mutants
+            .iter()
+            .filter(|it| it.finding.verdict.is_missed())
+            .map(|it| it.mutant.id.clone())
+            .collect()
+    }
+
+    /// The exit status of a finished run.
+    pub fn status(&self) -> Status {
+        let any = |holds: fn(&Finding) -> bool| self.mutants.iter().any(|it| holds(&it.finding));
+        let is_enough = self.min_score.is_some_and(|least| self.summary.score >= Some(least));
+        let may_be_idle = self.of_change || self.only_missed || self.shard.is_some();
+        if any(|it| it.verdict == Verdict::Error) {
+            Status::Internal
+        } else if any(|it| it.fault.is_some()) || (any(Finding::is_new_miss) && !is_enough) {
+            Status::Missed
+        } else if self.summary.score.is_none() && !may_be_idle {
+            Status::NothingTested
+        } else {
+            Status::Passed
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -55,7 +55,7 @@ impl Verdict {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Engine {
     Switch,
@@ -68,6 +68,19 @@ pub struct Blocked {
     pub kind: BlockedKind,
     /// `192.0.2.7:8080`, a socket's path (`@name` if abstract), or a file's path.
     pub target: String,
+}
+
+impl Blocked {
+    /// Equal, but for a loopback port that the kernel picked: that differs from run to run.
+    pub fn is_like(&self, other: &Blocked) -> bool {
+        let is_picked = |it: &Blocked| {
+            let address = it.target.parse::<std::net::SocketAddr>();
+            address.is_ok_and(|address| {
+                address.ip().is_loopback() && (32768..61000).contains(&address.port())
+            })
+        };
+        self == other || (is_picked(self) && is_picked(other))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

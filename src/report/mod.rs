@@ -14,7 +14,7 @@ mod test_index;
 mod text;
 mod words;
 
-pub use terminal::{Console, error, show};
+pub use terminal::{Console, echo, error, lines, show};
 
 use crate::model::Run;
 use std::io::{self, BufWriter, Write};
@@ -54,4 +54,10 @@ fn unless_reader_left(written: io::Result<()>) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other,
     }
+}
+
+/// `nsmut list --json`.
+pub fn list_json(mutants: &[&crate::model::Mutant]) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    unless_reader_left(json::write(&mutants, &mut out).and_then(|()| out.flush()))
 }

@@ -64,3 +64,14 @@ pub fn error(error: &anyhow::Error) -> Status {
     let _ = print(io::stderr(), &styled);
     stop.map_or(Status::Internal, |stop| stop.status)
 }
+
+/// Passes on what a test printed.
+pub fn echo(output: &str) {
+    // The verdict does not depend on anyone reading this.
+    let _ = print(io::stdout(), &text::output(output));
+}
+
+/// Prints lines of nsmut's own, which may hold users' text.
+pub fn lines<'a>(lines: impl Iterator<Item = &'a str>) -> io::Result<()> {
+    print(io::stdout(), &lines.map(|line| text::line(line).into_owned() + "\n").collect::<String>())
+}

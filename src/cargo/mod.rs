@@ -1,0 +1,44 @@
+//! All talk with Cargo, rustc and rustdoc.
+
+mod config;
+mod diagnostic;
+mod graph;
+pub mod shim;
+mod toolchain;
+mod unit;
+mod workspace;
+
+pub use config::Config;
+pub use diagnostic::{CompileError, Place};
+pub use graph::Graph;
+pub use toolchain::Toolchain;
+pub use unit::{Launch, Unit};
+pub use workspace::Workspace;
+
+use crate::config::Options;
+
+/// The arguments that choose features.
+pub fn feature_args(options: &Options) -> Vec<String> {
+    let flags = [
+        (options.all_features, "--all-features"),
+        (options.no_default_features, "--no-default-features"),
+        (options.locked, "--locked"),
+    ];
+    let flags = flags.into_iter().filter(|(on, _)| *on).map(|(_, flag)| flag.to_owned());
+    options.features.iter().map(|list| format!("--features={list}")).chain(flags).collect()
+}
+
+/// Those arguments of `cargo test` that say how to build, and not which tests to run.
+pub fn for_any_build(args: &[String]) -> Vec<&String> {
+    let with_value = ["--features", "-F", "--target", "--profile", "--config", "-Z"];
+    let alone =
+        ["--release", "-r", "--all-features", "--no-default-features", "--ignore-rust-version"];
+    let counts = |(at, arg): &(usize, &String)| {
+        let follows =
+            at.checked_sub(1).is_some_and(|before| with_value.contains(&args[before].as_str()));
+        follows
+            || alone.contains(&arg.as_str())
+            || with_value.iter().any(|name| arg.starts_with(name))
+    };
+    args.iter().enumerate().filter(counts).map(|(_, arg)| arg).collect()
+}

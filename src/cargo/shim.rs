@@ -1,0 +1,158 @@
+//! nsmut as Cargo's helper inside the sandbox: it stands before rustc, rustdoc and each test.
+
+use super::Launch;
+use crate::sandbox::{BIN, BOARD};
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use std::fs;
+use std::os::unix::{fs::FileExt, process::CommandExt};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Stands before rustc in a build.
+pub const COMPILE: &str = "nsmut-compile";
+/// Stands for rustdoc and before each test: prints the command, and does not run it.
+pub const CAPTURE: &str = "nsmut-capture";
+/// Stands before rustc where a test calls Cargo, and notes on the board that it did.
+pub const NOTICE: &str = "nsmut-notice";
+pub const ALIASES: [&str; 3] = [COMPILE, CAPTURE, NOTICE];
+
+/// The variable that holds the [`Orders`].
+pub const ORDERS: &str = "NSMUT_ORDERS";
+/// What starts the line of a captured command.
+pub const CAPTURED: &str = "nsmut-captured ";
+/// The project stands again under this folder, with woven files in place of the pristine ones.
+pub const MIRROR: &str = "/nsmut/mirror";
+/// In the target folder: the command of each [`super::Unit`], named by its stem.
+pub const RECORDS: &str = "nsmut-units";
+/// In the target folder: the crate that woven code calls.
+pub const RUNTIME: &str = "libnsmut_runtime.rlib";
+/// The byte of the board that is set when a test builds a member, and the next when it checks one.
+pub const NOTICE_AT: u64 = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Style {
+    /// From the mirror, with the runtime and without debug info.
+    Woven,
+    /// Without debug info.
+    Lean,
+    /// As Cargo asks.
+    Plain,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Orders {
+    pub style: Style,
+    pub incremental: bool,
+    pub members: Vec<PathBuf>,
+    pub target_dir: PathBuf,
+}
+
+pub fn path(alias: &str) -> String {
+    format!("{BIN}/{alias}")
+}
+
+pub fn mirrored(path: &Path) -> PathBuf {
+    Path::new(MIRROR).join(path.strip_prefix("/").unwrap_or(path))
+}
+
+pub fn unmirrored(path: &Path) -> PathBuf {
+    Path::new("/").join(path.strip_prefix(MIRROR).unwrap_or(path))
+}
+
+/// Does a shim's work, if the process was started as one.
+pub fn serve() -> Option<Result<()>> {
+    let name = std::env::args_os().next()?;
+    let work = match Path::new(&name).file_name()?.to_str()? {
+        COMPILE => compile,
+        CAPTURE => capture,
+        NOTICE => notice,
+        _ => return None,
+    };
+    Some(own_launch().and_then(work))
+}
+
+fn own_launch() -> Result<Launch> {
+    // The jobserver's descriptors mean nothing to a later process.
+    let env = std::env::vars().filter(|(name, _)| name != "CARGO_MAKEFLAGS").collect();
+    Ok(Launch { command: std::env::args().skip(1).collect(), env, cwd: std::env::current_dir()? })
+}
+
+fn capture(launch: Launch) -> Result<()> {
+    println!("\n{CAPTURED}{}", serde_json::to_string(&launch)?);
+    Ok(())
+}
+
+fn orders(launch: &Launch) -> Result<Orders> {
+    Ok(serde_json::from_str(launch.env.get(ORDERS).context("no orders")?)?)
+}
+
+/// Cargo also asks rustc questions, and build scripts try things out on it.
+fn is_compilation(launch: &Launch) -> bool {
+    let name = launch.env.get("CARGO_CRATE_NAME");
+    name.is_some_and(|name| launch.value("--crate-name") == Some(name))
+}
+
+fn is_of_member(launch: &Launch, orders: &Orders) -> bool {
+    launch.env.get("CARGO_MANIFEST_DIR").is_some_and(|dir| orders.members.contains(&dir.into()))
+}
+
+fn compile(mut launch: Launch) -> Result<()> {
+    if !is_compilation(&launch) {
+        return exec(&launch);
+    }
+    let orders = orders(&launch)?;
+    if orders.style != Style::Plain {
+        launch.remove(&["-C debuginfo", "-C split-debuginfo"]);
+        if launch.value("-C strip").is_none() {
+            launch.push(["-Cstrip=debuginfo"]);
+        }
+    }
+    if is_of_member(&launch, &orders) {
+        let stem = launch.stem().context("no crate name")?;
+        let records = orders.target_dir.join(RECORDS);
+        if !orders.incremental {
+            launch.remove(&["-C incremental"]);
+        }
+        // Capped, this one lint would let a mutated loop in a constant run for ever, unseen.
+        launch.push(["--cap-lints=allow", "--force-warn=long_running_const_eval"]);
+        fs::create_dir_all(&records)?;
+        fs::write(records.join(&stem), serde_json::to_vec(&launch)?)?;
+        if orders.style == Style::Woven && !stem.starts_with("build_script_") {
+            read_from_mirror(&mut launch, &orders.target_dir.join(RUNTIME))?;
+        }
+    }
+    exec(&launch)
+}
+
+fn read_from_mirror(launch: &mut Launch, runtime: &Path) -> Result<()> {
+    let at = launch.root_index().context("no crate root")?;
+    let root = PathBuf::from(&launch.command[at]);
+    launch.command[at] = mirrored(&launch.cwd.join(&root)).display().to_string();
+    // `file!()` and panics keep the paths that Cargo gave.
+    let (from, to) =
+        if root.is_relative() { (mirrored(&launch.cwd), "") } else { (MIRROR.into(), "/") };
+    launch.push([format!("--remap-path-prefix={}={to}", from.display())]);
+    launch.push([format!("--extern=__nsmut={}", runtime.display())]);
+    // Whatever links this crate looks for the runtime beside it.
+    let beside = Path::new(launch.value("--out-dir").context("no --out-dir")?).join(RUNTIME);
+    match std::os::unix::fs::symlink(runtime, beside) {
+        Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn notice(launch: Launch) -> Result<()> {
+    if is_compilation(&launch) && orders(&launch).is_ok_and(|orders| is_of_member(&launch, &orders))
+    {
+        let only_checks = !launch.value("--emit").is_some_and(|kinds| kinds.contains("link"));
+        let board = fs::OpenOptions::new().write(true).open(BOARD)?;
+        board.write_all_at(&[1], NOTICE_AT + u64::from(only_checks))?;
+    }
+    exec(&launch)
+}
+
+fn exec(launch: &Launch) -> Result<()> {
+    let (program, args) = launch.command.split_first().context("no command")?;
+    Err(Command::new(program).args(args).exec()).context(format!("cannot run {program}"))
+}

@@ -1,0 +1,115 @@
+//! `exec`, `replay --shell` and `doctor`: the sandbox without the judge.
+
+use super::args::Place;
+use crate::cargo::{Toolchain, Workspace};
+use crate::engine::{self, Lab, Watch};
+use crate::journal::Output;
+use crate::model::{Status, Stop};
+use crate::plan::{self, Pool};
+use crate::project::{Project, bare_spec};
+use crate::report::Console;
+use crate::sandbox::{self, Exit, Job, Mount};
+use crate::snapshot::Snapshot;
+use anyhow::Result;
+use std::path::Path;
+use std::sync::Mutex;
+
+pub fn doctor() -> Result<Status> {
+    sandbox::doctor(&bare_spec(&Toolchain::of(Path::new("."))?)?, &mut std::io::stdout())?;
+    Ok(Status::Passed)
+}
+
+pub fn exec(place: Place, command: Vec<String>) -> Result<u8> {
+    let request = place.request();
+    let (options, here) = (&request.options, std::env::current_dir()?);
+    if options.dir.is_none()
+        && options.manifest_path.is_none()
+        && Workspace::find_manifest(options).is_err()
+    {
+        let spec = bare_spec(&Toolchain::of(&here)?)?;
+        let job =
+            Job { command, env: sandbox::environment(&spec), cwd: "/tmp".into(), ..Job::default() };
+        return status(engine::attach_live(&spec, Vec::new(), &job.cwd, &job)?, &job);
+    }
+    let project = request.open()?;
+    let (spec, workspace) = (project.spec()?, &project.workspace);
+    let cwd = if here.starts_with(&workspace.root) {
+        here
+    } else {
+        workspace.manifest.with_file_name("")
+    };
+    let job = Job {
+        command,
+        env: project.environment(&spec),
+        cwd,
+        pty: project.settings.tables.sandbox.pty,
+        ..Job::default()
+    };
+    // A service may be one of the project's binaries.
+    if !spec.services.is_empty()
+        && workspace.members.iter().flat_map(|it| &it.targets).any(|it| it.is_bin())
+    {
+        return built(&project, &job);
+    }
+    let mut mounts = Snapshot::live(&project.subject());
+    if workspace.target_dir.is_dir() && !workspace.target_dir.starts_with(&workspace.root) {
+        mounts.push(Mount::Throwaway {
+            at: workspace.target_dir.clone(),
+            layers: vec![workspace.target_dir.clone()],
+        });
+    }
+    status(engine::attach_live(&spec, mounts, &workspace.root, &job)?, &job)
+}
+
+pub fn shell(project: &Project) -> Result<u8> {
+    let command = vec![std::env::var("SHELL").unwrap_or("sh".into())];
+    built(project, &Job { command, cwd: project.workspace.root.clone(), ..Job::default() })
+}
+
+/// Runs `job` beside a build of the project, with the mutant that it names, if any.
+fn built(project: &Project, job: &Job) -> Result<u8> {
+    let (_output, workspace) = (Output::lock(&project.output)?, &project.workspace);
+    let snapshot = crate::run::snapshot(project, &project.subject())?;
+    let (mut candidates, mut packages) = (Vec::new(), workspace.names().into_iter().collect());
+    if !project.only.is_empty() {
+        candidates = Pool::gather(
+            project,
+            workspace,
+            &|path| snapshot.read(&workspace.root.join(path)),
+            None,
+        )?
+        .candidates;
+        plan::narrow(project, &mut candidates, None)?;
+        packages = plan::judges(project, workspace, candidates.iter())?;
+    }
+    let console = Mutex::new(Console::default());
+    let watch = Watch::new(false, move |event| {
+        if let (crate::model::Event::Warning(_), Ok(mut console)) = (&event, console.lock()) {
+            console.event(&event);
+        }
+    });
+    status(
+        engine::attach_built(
+            &Lab::new(project, &snapshot, packages, &watch)?,
+            candidates.first(),
+            job,
+        )?,
+        job,
+    )
+}
+
+/// As a shell would give it.
+fn status(exit: Exit, job: &Job) -> Result<u8> {
+    Ok(match exit {
+        Exit::Code(code) => code as u8,
+        Exit::Signal(signal) => 128 + signal as u8,
+        Exit::Over(_) | Exit::Stopped => 137,
+        Exit::NotStarted(why) => {
+            crate::report::error(
+                &Stop::usage(format!("cannot run `{}` in the sandbox: {why}", job.command[0]))
+                    .into(),
+            );
+            127
+        }
+    })
+}

@@ -1,0 +1,88 @@
+//! The commands that run no project code: `list`, `show`, `merge` and `clean`.
+
+use super::args::{Place, Request};
+use crate::journal::{self, Journal, Output, Stored};
+use crate::model::{Event, Status};
+use crate::plan::{self, Change, Pool};
+use crate::report::{self, Console};
+use crate::snapshot::OUTPUT_MARK;
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+pub fn list(request: &Request, json: bool) -> Result<Status> {
+    let project = request.open()?;
+    let read = |path: &Path| std::fs::read(project.workspace.root.join(path));
+    let change = Change::of(&project, &read)?;
+    let Pool { mut candidates, warnings, .. } =
+        Pool::gather(&project, &project.workspace, &read, None)?;
+    let mut console = Console::default();
+    project
+        .settings
+        .warnings
+        .iter()
+        .chain(&warnings)
+        .for_each(|it| console.event(&Event::Warning(it.clone())));
+    candidates.retain(|it| change.as_ref().is_none_or(|change| change.touches(it)));
+    let stored = project
+        .settings
+        .options
+        .only_missed
+        .then(|| Stored::read(&project.output.join(journal::JOURNAL)));
+    plan::narrow(&project, &mut candidates, stored.transpose()?.and_then(|it| it.misses).as_ref())?;
+    let candidates = plan::shard(candidates, project.settings.options.shard);
+    let mutants: Vec<_> =
+        candidates.iter().filter(|it| it.skipped.is_none()).map(|it| &it.mutant).collect();
+    if json {
+        report::list_json(&mutants)
+    } else {
+        report::lines(mutants.iter().map(|it| it.name.as_str()))
+    }?;
+    Ok(Status::Passed)
+}
+
+pub fn show(id: &str, place: &Place) -> Result<Status> {
+    let folder = place.output()?;
+    let (run, stored) =
+        (journal::last_run(&folder)?, Stored::read(&folder.join(journal::JOURNAL))?);
+    let judged = plan::by_id(run.report.mutants.iter(), id, |it| &it.mutant.id)?;
+    let log = stored.verdicts.get(&judged.mutant.id).map(|(_, log)| log.as_str());
+    report::show(judged, log.filter(|log| !log.is_empty()))?;
+    Ok(Status::Passed)
+}
+
+pub fn merge(output: &Path, shards: &[PathBuf]) -> Result<Status> {
+    let runs = shards.iter().map(|folder| anyhow::Ok((folder.clone(), journal::last_run(folder)?)));
+    let run = journal::merge(runs.collect::<Result<_>>()?)?;
+    let mut all = Stored {
+        tests: run.report.tests.clone(),
+        misses: Some(run.report.misses()),
+        ..Stored::default()
+    };
+    let mut keys = Vec::new();
+    for folder in shards {
+        let stored = Stored::read(&folder.join(journal::JOURNAL))?;
+        all.verdicts.extend(stored.verdicts);
+        keys.push(stored.key);
+    }
+    // Shards from unlike machines leave logs and hints, but nothing to reuse.
+    keys.dedup();
+    if let [key] = &keys[..] {
+        all.key.clone_from(key);
+    }
+    let output = Output::lock(output)?;
+    Journal::start(&output.folder.join(journal::JOURNAL), &all)?;
+    output.save(&run)?;
+    if let Ok(request) = journal::read_json::<Request>(&shards[0].join(journal::REQUEST)) {
+        output.save_json(journal::REQUEST, &request)?;
+    }
+    Console::default().summary(&run, &output.folder.join(journal::HTML), false);
+    Ok(run.report.status())
+}
+
+pub fn clean(place: &Place) -> Result<Status> {
+    let folder = place.output()?;
+    if folder.join(OUTPUT_MARK).exists() {
+        Output::lock(&folder)?.clean()?;
+    }
+    Ok(Status::Passed)
+}

@@ -1,0 +1,79 @@
+//! Settings: the command line, over `nsmut.toml`, over `.cargo/mutants.toml`.
+
+mod file;
+mod mutants_toml;
+mod options;
+mod values;
+
+pub use file::{HandWritten, Tables};
+pub use options::{EngineChoice, Options};
+pub use values::Part;
+
+use crate::model::Stop;
+use anyhow::Result;
+use mutants_toml::MutantsToml;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Settings {
+    pub options: Options,
+    pub tables: Tables,
+    pub skip_calls: Vec<String>,
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+impl Settings {
+    /// `config` stands in for `nsmut.toml`. `members` are the names of the workspace's packages.
+    pub fn load(
+        given: &Options,
+        config: Option<&Path>,
+        root: &Path,
+        members: Vec<String>,
+    ) -> Result<Settings> {
+        let path = config.map_or_else(|| root.join("nsmut.toml"), Path::to_owned);
+        let text =
+            if config.is_some() || path.exists() { read_text(&path)? } else { String::new() };
+        let (from_file, tables) = file::parse(&path, &text)?;
+        let mut options = given.over(&from_file.anchored(root))?;
+
+        let path = root.join(".cargo/mutants.toml");
+        let text = if path.exists() { read_text(&path)? } else { String::new() };
+        let inherited: MutantsToml = toml::from_str(&text).map_err(|e| file::explain(&path, &e))?;
+        inherited.under(&mut options, members);
+        let unused = |key| format!("`{key}` in .cargo/mutants.toml has no meaning for nsmut");
+        let warnings = inherited.meaningless.keys().map(unused).collect();
+        Ok(Settings { options, tables, skip_calls: inherited.skip_calls(), warnings })
+    }
+
+    /// All settings that can change a verdict. Which mutants are tried is not among them.
+    pub fn bearing_on_verdicts(&self) -> serde_json::Value {
+        let (o, t) = (&self.options, &self.tables);
+        serde_json::json!([
+            [&o.features, &o.cargo_arg, &o.test_args, &o.test_package],
+            [o.all_features, o.no_default_features, o.locked],
+            [o.no_doctests, o.skip_failing_tests, o.kill_matrix],
+            (&o.profile, o.engine.unwrap_or(EngineChoice::Auto), o.timeout, o.memory),
+            t,
+        ])
+    }
+}
+
+/// Reads a file that the user wrote.
+pub fn read_text(path: &Path) -> Result<String, Stop> {
+    std::fs::read_to_string(path).map_err(|error| {
+        let stop = Stop::usage(format!("cannot read {}: {error}", path.display()));
+        match error.kind() {
+            std::io::ErrorKind::InvalidData => stop.help("save it as UTF-8"),
+            _ => stop,
+        }
+    })
+}
+
+/// The help for a misspelt name.
+pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let likeness = |name: &&str| (strsim::jaro_winkler(unknown, name) * 1e6) as u32;
+    let nearest = known.into_iter().max_by_key(likeness);
+    nearest.map_or("remove it".into(), |name| format!("did you mean `{name}`?"))
+}

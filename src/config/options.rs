@@ -1,0 +1,185 @@
+//! The options of a run. Each is a flag of the command line and a key of `nsmut.toml`.
+
+use super::values::{Part, Size, percent, seconds};
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+#[derive(Args, Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Options {
+    /// The project's folder
+    #[arg(short, long, conflicts_with = "manifest_path")]
+    pub dir: Option<PathBuf>,
+    /// The project's Cargo.toml
+    #[arg(long, value_name = "PATH", hide_short_help = true)]
+    pub manifest_path: Option<PathBuf>,
+    /// Where the results go [default: target/nsmut]
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+    /// Workers [default: one a core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+
+    /// Mutate this package
+    #[arg(short, long, value_name = "NAME", value_delimiter = ',')]
+    pub package: Vec<String>,
+    /// Mutate every package of the workspace
+    #[arg(long)]
+    pub workspace: bool,
+    /// Only these files
+    #[arg(short, long, value_name = "GLOB")]
+    pub file: Vec<String>,
+    /// Not these files
+    #[arg(short, long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+    /// Only mutants whose names match
+    #[arg(short = 'F', long)]
+    pub re: Vec<String>,
+    /// No mutants whose names match
+    #[arg(short = 'E', long, value_name = "RE", hide_short_help = true)]
+    pub exclude_re: Vec<String>,
+    /// default, classic, all, none, or families with commas
+    #[arg(long, value_name = "SET")]
+    pub mutators: Option<String>,
+    /// Also return Err(VALUE) from functions that return a Result
+    #[arg(long, value_name = "VALUE", hide_short_help = true)]
+    pub error: Vec<String>,
+    /// Only what changed since the merge base with REV
+    #[arg(long, value_name = "REV", conflicts_with = "in_diff")]
+    pub since: Option<String>,
+    /// Only what this diff touches
+    #[arg(short = 'D', long, value_name = "FILE", hide_short_help = true)]
+    pub in_diff: Option<PathBuf>,
+    /// Only the mutants that the last run missed
+    #[arg(long)]
+    pub only_missed: bool,
+    /// Only shard K of N, from 0; `auto` asks Slurm or GitLab
+    #[arg(long, value_name = "K/N", hide_short_help = true)]
+    pub shard: Option<Part>,
+
+    /// Cargo features to turn on
+    #[arg(long, hide_short_help = true)]
+    pub features: Vec<String>,
+    /// Turn on every Cargo feature
+    #[arg(long, hide_short_help = true)]
+    pub all_features: bool,
+    /// Turn off the default Cargo features
+    #[arg(long, hide_short_help = true)]
+    pub no_default_features: bool,
+    /// Build with this Cargo profile
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    pub profile: Option<String>,
+    /// Fail if Cargo.lock is out of date
+    #[arg(long, hide_short_help = true)]
+    pub locked: bool,
+    /// Fetch no dependencies
+    #[arg(long, hide_short_help = true)]
+    pub offline: bool,
+    /// One more argument for `cargo test`
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true, hide_short_help = true)]
+    pub cargo_arg: Vec<String>,
+    /// Whose tests judge [default: the mutated package and members that depend on it]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', hide_short_help = true)]
+    pub test_package: Vec<String>,
+
+    /// `rebuild` compiles each mutant alone: slow, and the reference
+    #[arg(long, hide_short_help = true)]
+    pub engine: Option<EngineChoice>,
+    /// Leave doctests out
+    #[arg(long, hide_short_help = true)]
+    pub no_doctests: bool,
+    /// Set aside tests that fail unmutated
+    #[arg(long, hide_short_help = true)]
+    pub skip_failing_tests: bool,
+    /// Find every killer, not only the first
+    #[arg(long, hide_short_help = true)]
+    pub kill_matrix: bool,
+    /// Use no stored verdicts or hints
+    #[arg(long, hide_short_help = true)]
+    pub fresh: bool,
+    /// A fixed limit for one test, in place of the measured one
+    #[arg(long, value_name = "SECS", value_parser = seconds, hide_short_help = true)]
+    pub timeout: Option<f64>,
+    /// Memory for one test, such as 256M or 4G
+    #[arg(long, value_name = "SIZE", hide_short_help = true)]
+    pub memory: Option<Size>,
+
+    /// Pass at this score even with missed mutants
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    pub min_score: Option<f64>,
+    /// Misses that this earlier report.json holds do not fail the run
+    #[arg(long, value_name = "REPORT", hide_short_help = true)]
+    pub known_misses: Option<PathBuf>,
+    /// Show where the time went
+    #[arg(long, hide_short_help = true)]
+    pub timings: bool,
+    /// Print the run in this format too
+    #[arg(long, hide_short_help = true)]
+    pub format: Option<crate::report::Format>,
+
+    /// Arguments for the test harness
+    #[arg(last = true)]
+    pub test_args: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EngineChoice {
+    Auto,
+    Rebuild,
+}
+
+impl Options {
+    /// Makes every path absolute.
+    pub fn anchored(mut self, base: &Path) -> Options {
+        let paths = [
+            &mut self.dir,
+            &mut self.manifest_path,
+            &mut self.output,
+            &mut self.in_diff,
+            &mut self.known_misses,
+        ];
+        for path in paths.into_iter().flatten() {
+            *path = base.join(&path);
+        }
+        self
+    }
+
+    /// These options where they are given, and otherwise the weaker ones.
+    pub fn over(&self, weaker: &Options) -> anyhow::Result<Options> {
+        let mut weaker = weaker.clone();
+        // Options that answer one question give way together.
+        if self.since.is_some() || self.in_diff.is_some() {
+            (weaker.since, weaker.in_diff) = (None, None);
+        }
+        if self.workspace || !self.package.is_empty() {
+            (weaker.workspace, weaker.package) = (false, Vec::new());
+        }
+        if self.dir.is_some() || self.manifest_path.is_some() {
+            (weaker.dir, weaker.manifest_path) = (None, None);
+        }
+        let unset = toml::Table::try_from(Options::default())?;
+        let mut given = toml::Table::try_from(self)?;
+        given.retain(|key, value| unset.get(key) != Some(value));
+        let mut merged = toml::Table::try_from(weaker)?;
+        merged.extend(given);
+        Ok(merged.try_into()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stronger_options_win_key_by_key() {
+        let file: Options =
+            toml::from_str("file = ['a']\nexclude = ['b']\nsince = 'main'\nfresh = true").unwrap();
+        let line: Options = toml::from_str("file = ['c']\nin-diff = 'x.diff'").unwrap();
+        let merged = line.over(&file).unwrap();
+        assert_eq!((merged.file, merged.exclude), (vec!["c".into()], vec!["b".into()]));
+        assert_eq!((merged.since, merged.fresh), (None, true));
+    }
+}

@@ -1,0 +1,130 @@
+//! What both engines work in: a snapshot, its environment, and the sandboxes.
+
+use super::limits::Budget;
+use super::{Slot, Watch};
+use crate::cargo::{self, Graph, Workspace, shim};
+use crate::project::Project;
+use crate::sandbox::{Env, Job, Limits, Mount, Sandbox, Spec, View};
+use crate::snapshot::Snapshot;
+use anyhow::Result;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+/// Cargo's JSON is read whole, up to this size.
+const TOOL_OUTPUT: usize = 96 << 20;
+
+pub struct Lab<'a> {
+    pub project: &'a Project,
+    /// The project's, or that of its merge base.
+    pub workspace: &'a Workspace,
+    pub snapshot: &'a Snapshot,
+    /// For builds and layers.
+    pub folder: PathBuf,
+    /// The packages whose tests judge.
+    pub packages: BTreeSet<String>,
+    /// It is the merge base, whose failing tests are set aside.
+    pub is_history: bool,
+    pub watch: &'a Watch,
+    pub spec: Spec,
+    pub env: Env,
+    pub budget: Budget,
+    /// A test has failed on services that had served another, so each run gets new ones.
+    pub fresh_services: AtomicBool,
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(
+        project: &'a Project,
+        snapshot: &'a Snapshot,
+        packages: BTreeSet<String>,
+        watch: &'a Watch,
+    ) -> Result<Lab<'a>> {
+        let spec = project.spec()?;
+        Ok(Lab {
+            workspace: &project.workspace,
+            folder: project.build_folder(),
+            env: project.environment(&spec),
+            budget: Budget::of(&project.settings.options)?,
+            fresh_services: AtomicBool::new(false),
+            is_history: false,
+            project,
+            snapshot,
+            packages,
+            watch,
+            spec,
+        })
+    }
+
+    /// A view that no sandbox has mounted yet.
+    pub fn view(mounts: Vec<Mount>) -> View {
+        static GENERATION: AtomicU64 = AtomicU64::new(0);
+        View { mounts, generation: GENERATION.fetch_add(1, Relaxed) }
+    }
+
+    /// A job for Cargo or a compiler.
+    pub fn tool_job(&self, launch: cargo::Launch, limits: Limits) -> Job {
+        let cargo::Launch { command, env, cwd } = launch;
+        Job { command, env, cwd, limits, keep_bytes: TOOL_OUTPUT, ..Job::default() }
+    }
+
+    pub fn cargo<S: Into<String>>(&self, args: impl IntoIterator<Item = S>) -> cargo::Launch {
+        let toolchain = &self.project.toolchain;
+        let mut launch = cargo::Launch {
+            command: vec![toolchain.tool("cargo")],
+            env: self.env.clone(),
+            cwd: self.workspace.root.clone(),
+        };
+        // Cargo reads its config from where it is started.
+        if let Some(folder) = self.workspace.manifest.parent() {
+            launch.cwd = folder.into();
+        }
+        launch.push(args);
+        let path = launch.env.entry("PATH".into()).or_default();
+        *path = format!("{}:{path}", toolchain.sysroot.join("bin").display());
+        launch.env.extend(
+            [("CARGO_NET_OFFLINE", "true"), ("RUSTC_WRAPPER", "")]
+                .map(|(k, v)| (k.into(), v.into())),
+        );
+        launch
+    }
+
+    pub fn start_slot(&self, index: usize) -> Result<Slot> {
+        Ok(Slot { index, sandbox: Sandbox::start(&self.spec)?, services: None })
+    }
+
+    /// The resolved dependencies, and a worker for each job.
+    pub fn start(&self) -> Result<(Graph, Vec<Slot>)> {
+        let mut slots = vec![self.watch.time("sandbox", || self.start_slot(0))?];
+        let graph = self.watch.time("resolve", || self.resolve(&mut slots[0]))?;
+        for index in 1..self.budget.jobs {
+            slots.push(self.watch.time("sandbox", || self.start_slot(index))?);
+        }
+        Ok((graph, slots))
+    }
+
+    /// The variables by which a test that calls Cargo gives itself away.
+    pub fn noticing(&self) -> [(String, String); 2] {
+        [
+            ("RUSTC_WRAPPER".into(), shim::path(shim::NOTICE)),
+            (shim::ORDERS.into(), self.orders(shim::Style::Plain, false)),
+        ]
+    }
+
+    pub fn orders(&self, style: shim::Style, incremental: bool) -> String {
+        let members = self.workspace.members.iter().map(|member| member.dir.clone()).collect();
+        let orders = shim::Orders {
+            style,
+            incremental,
+            members,
+            target_dir: self.workspace.target_dir.clone(),
+        };
+        serde_json::json!(orders).to_string()
+    }
+}
+
+pub fn mount_point(mount: &Mount) -> &PathBuf {
+    let (Mount::Throwaway { at, .. } | Mount::Writable { at, .. } | Mount::ReadOnly { at, .. }) =
+        mount;
+    at
+}

@@ -1,0 +1,107 @@
+//! How much a build or a test may use.
+
+use crate::config::Options;
+use crate::judge::Pace;
+use crate::sandbox::{Limits, Usage};
+use std::time::Duration;
+
+const MIB: u64 = 1 << 20;
+const MEMORY: u64 = 2048 * MIB;
+const DISK: u64 = 1024 * MIB;
+const OUTPUT: u64 = 512 * MIB;
+const TASKS: u64 = 2000;
+/// An unmutated test that has been refused something gets this long; any other, `PATIENCE`.
+pub const FIRST_WAIT: Duration = Duration::from_secs(30);
+pub const PATIENCE: Duration = Duration::from_secs(1200);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub jobs: usize,
+    pub cores: usize,
+    /// Three quarters of the available memory.
+    all_memory: u64,
+    memory: Option<u64>,
+    pub timeout: Option<Duration>,
+}
+
+impl Budget {
+    pub fn of(options: &Options) -> anyhow::Result<Budget> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let mut system = sysinfo::System::new()?;
+        system.refresh_memory();
+        let of_cgroup = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+        Ok(Budget {
+            jobs: options.jobs.map_or(cores, usize::from),
+            all_memory: system.available_memory().min(of_cgroup) / 4 * 3,
+            memory: options.memory.map(|size| size.0),
+            timeout: options.timeout.map(Duration::from_secs_f64),
+            cores,
+        })
+    }
+
+    fn share(&self) -> u64 {
+        self.all_memory / self.jobs as u64
+    }
+
+    pub fn for_build(&self) -> Limits {
+        Limits { memory: Some(self.all_memory), ..Limits::default() }
+    }
+
+    /// For a mutant's build, where the unmutated one took this much.
+    pub fn for_rebuild(&self, took: Duration, memory: u64) -> Limits {
+        Limits {
+            wall: Some(Duration::from_secs(20) + took * 5 * self.jobs.min(4) as u32),
+            memory: Some(self.share().min(2 * MEMORY).max(2 * memory)),
+            disk: Some(DISK),
+            ..Limits::default()
+        }
+    }
+
+    pub fn for_baseline(&self, wall: Duration) -> Limits {
+        let room = Some(self.all_memory);
+        let wall = Some(self.timeout.unwrap_or(wall));
+        Limits {
+            wall,
+            cpu: None,
+            memory: self.memory.or(room),
+            disk: room,
+            output: Some(16 * OUTPUT),
+            tasks: Some(16 * TASKS),
+        }
+    }
+
+    /// For tests that needed `usual` unmutated.
+    pub fn for_tests(&self, usual: Usage, pace: Pace) -> Limits {
+        let (second, share) = (Duration::from_secs(1), self.share());
+        let cpu = 4 * second + (50 * usual.cpu).min(10 * usual.cpu + 20 * second);
+        let wide = Limits {
+            wall: Some(self.timeout.unwrap_or(second + cpu + 5 * usual.wall)),
+            cpu: self.timeout.is_none().then_some(cpu),
+            memory: Some(self.memory.unwrap_or(MEMORY.min(share / 3 * 2).max(2 * usual.memory))),
+            disk: Some(DISK.min(share / 3).max(2 * usual.disk)),
+            output: Some(OUTPUT.max(2 * usual.output)),
+            tasks: Some(TASKS.max(2 * usual.tasks)),
+        };
+        let least = |wide: Option<u64>, narrow: u64| wide.min(Some(narrow));
+        match pace {
+            Pace::Wide => wide,
+            Pace::Narrow => Limits {
+                wall: wide.wall.min(Some(second / 2 + 3 * usual.wall)),
+                cpu: Some(second / 10 + 5 * usual.cpu),
+                memory: least(wide.memory, 128 * MIB + 4 * usual.memory),
+                disk: least(wide.disk, 64 * MIB + 4 * usual.disk),
+                output: least(wide.output, 16 * MIB + 4 * usual.output),
+                tasks: least(wide.tasks, 256 + 4 * usual.tasks),
+            },
+        }
+    }
+
+    /// How often the mutated code may run in tests that ran it `usual` times unmutated.
+    pub fn hits(&self, usual: u64, pace: Pace) -> u64 {
+        match pace {
+            Pace::Narrow => usual.saturating_mul(100).max(20_000),
+            Pace::Wide if self.timeout.is_some() => u64::MAX,
+            Pace::Wide => usual.saturating_mul(10_000).max(10_000_000),
+        }
+    }
+}

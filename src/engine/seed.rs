@@ -1,0 +1,122 @@
+//! Starts a target folder from another, so that nothing is built twice.
+
+use super::tree::Tree;
+use super::{Lab, rebuild, switch};
+use crate::cargo::{Graph, shim};
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+/// A target folder that is never cleaned holds many builds of each package.
+const NEWEST_BUILDS: usize = 16;
+
+/// Gives a tree the dependencies that nsmut's other trees hold, and if it is new, the user's.
+pub fn tree(lab: &Lab, tree: &Tree, graph: &Graph) -> Result<()> {
+    if graph.fixed.is_empty() {
+        return Ok(());
+    }
+    let is_new = !tree.folder.join(shim::RECORDS).exists();
+    let names = [switch::TREE].into_iter().chain(rebuild::TREES);
+    let others =
+        names.flat_map(|name| [lab.folder.join(name), lab.project.build_folder().join(name)]);
+    let others: BTreeSet<_> =
+        others.filter(|it| *it != tree.folder && it.join(shim::RECORDS).exists()).collect();
+    for other in &others {
+        dependencies(other, &tree.folder, graph, false)?;
+    }
+    if is_new && others.is_empty() {
+        dependencies(&lab.workspace.build_dir, &tree.folder, graph, true)?;
+    }
+    Ok(())
+}
+
+/// Gives `to` the dependencies that are built in `from` and that it lacks. Files of the user's are
+/// copied, since project code can write to whatever stands in `to`.
+fn dependencies(from: &Path, to: &Path, graph: &Graph, from_user: bool) -> Result<()> {
+    let profiles = WalkDir::new(from).min_depth(1).max_depth(2).into_iter();
+    let profiles = profiles
+        .filter_entry(|it| it.file_type().is_dir() && !it.path().join("../.fingerprint").exists());
+    for profile in profiles.flatten().filter(|it| it.path().join(".fingerprint").is_dir()) {
+        let (from, to) = (profile.path(), to.join(profile.path().strip_prefix(from)?));
+        // The user's Cargo holds this lock while it writes.
+        let lock = File::open(from.join(".cargo-lock")).ok().filter(|_| from_user);
+        if lock.as_ref().is_some_and(|lock| lock.try_lock_shared().is_err()) {
+            continue;
+        }
+        let mut builds: BTreeMap<String, Vec<_>> = BTreeMap::new();
+        for (name, hash, path) in
+            hashed(&from.join(".fingerprint")).filter(|(name, ..)| graph.fixed.contains(name))
+        {
+            builds.entry(name).or_default().push((path.metadata()?.modified()?, hash, path));
+        }
+        let mut wanted = BTreeMap::new();
+        for mut builds in builds.into_values() {
+            builds.sort();
+            let newest =
+                builds.into_iter().rev().take(if from_user { NEWEST_BUILDS } else { usize::MAX });
+            let is_new = |path: &Path| !to.join(path.strip_prefix(from).unwrap_or(path)).exists();
+            wanted.extend(
+                newest.filter(|(.., path)| is_new(path)).map(|(_, hash, path)| (hash, path)),
+            );
+        }
+        let outputs = hashed(&from.join("deps")).chain(hashed(&from.join("build")));
+        let outputs =
+            outputs.filter(|(_, hash, _)| wanted.contains_key(hash)).map(|(.., path)| path);
+        // Fingerprints come last: without one, Cargo trusts nothing that a cut copy left.
+        for paths in [outputs.collect::<Vec<_>>(), wanted.into_values().collect()] {
+            paths.par_iter().try_for_each(|path| {
+                duplicate(path, &to.join(path.strip_prefix(from)?), !from_user)
+            })?;
+        }
+    }
+    Ok(())
+}
+
+/// The entries of a folder that are named `NAME-HASH`, with or without an extension.
+fn hashed(folder: &Path) -> impl Iterator<Item = (String, String, PathBuf)> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
+        let file_name = entry.file_name().into_string().ok()?;
+        let (name, hash) = file_name.split('.').next()?.rsplit_once('-')?;
+        Some((name.to_owned(), hash.to_owned(), entry.path()))
+    })
+}
+
+/// Copies a file or folder with its mtimes. With `link`, what rustc only ever replaces is shared.
+pub fn duplicate(from: &Path, to: &Path, link: bool) -> Result<()> {
+    for entry in WalkDir::new(from) {
+        let entry = entry?;
+        let inner = entry.path().strip_prefix(from)?;
+        let copy = if inner.as_os_str().is_empty() { to.to_owned() } else { to.join(inner) };
+        one(&entry, &copy, link).with_context(|| format!("cannot write {}", copy.display()))?;
+    }
+    Ok(())
+}
+
+fn one(entry: &walkdir::DirEntry, copy: &Path, link: bool) -> io::Result<()> {
+    let path = entry.path();
+    if entry.file_type().is_dir() {
+        return fs::create_dir_all(copy);
+    } else if entry.depth() == 0 {
+        fs::create_dir_all(copy.with_file_name(""))?;
+    }
+    crate::snapshot::remove(copy)?;
+    let is_in = |name, depth| {
+        path.ancestors().nth(depth).is_some_and(|folder: &Path| folder.ends_with(name))
+    };
+    let is_replaced = (is_in("deps", 1) && path.extension().is_none_or(|it| it != "d"))
+        || is_in("incremental", 3);
+    if entry.file_type().is_symlink() {
+        std::os::unix::fs::symlink(fs::read_link(path)?, copy)
+    } else if link && is_replaced {
+        fs::hard_link(path, copy)
+    } else if entry.file_type().is_file() {
+        fs::copy(path, copy)?;
+        File::open(copy)?.set_modified(entry.metadata()?.modified()?)
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! One build, ready for its tests to run.
+
+use super::board::{self, Reading, Setting};
+use super::doctests::Doctests;
+use super::program::Program;
+use super::tree::{Built, Tree};
+use super::{Lab, Slot, services};
+use crate::judge::{Attempt, Batch, End, Excess, Ledger, Pace, Roster, Standing};
+use crate::sandbox::{Env, Limits, View};
+use anyhow::Result;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+#[derive(Clone)]
+pub struct Stage {
+    pub view: View,
+    /// One for each group of the roster.
+    pub programs: Vec<Arc<Program>>,
+    /// For the services.
+    pub env: Env,
+}
+
+/// Who runs, and where.
+pub struct Crew<'a> {
+    pub lab: &'a Lab<'a>,
+    pub slot: &'a mut Slot,
+    pub roster: &'a Roster,
+    pub ledger: &'a Ledger,
+}
+
+impl Stage {
+    pub fn new(lab: &Lab, tree: &Tree, built: &Built, doctests: &[Doctests]) -> Stage {
+        let doctests = doctests.iter().flat_map(|it| it.programs.clone());
+        let programs = Program::all(lab, built).into_iter().chain(doctests).map(Arc::new).collect();
+        Stage { view: tree.test_view(lab), programs, env: Program::command_env(lab, built) }
+    }
+
+    /// The same tests in another build, whose build scripts may have set other variables.
+    pub fn moved_to(&self, lab: &Lab, tree: &Tree, built: &Built) -> Stage {
+        let fresh = Stage::new(lab, tree, built, &[]);
+        let is_same = |a: &Program, b: &Program| a.label == b.label && a.kind == b.kind;
+        let renew = |old: &Arc<Program>| {
+            fresh.programs.iter().find(|new| is_same(old, new)).unwrap_or(old).clone()
+        };
+        Stage { programs: self.programs.iter().map(renew).collect(), ..fresh.clone() }
+    }
+
+    pub fn unmutated(
+        &self,
+        crew: &mut Crew,
+        batch: &Batch,
+        setting: Setting,
+        limits: Limits,
+    ) -> Result<(Attempt, Reading)> {
+        let run = self.run(crew, batch, setting, limits, None)?;
+        // What an earlier test left in a service is no fault of this one.
+        if run.0.went_wrong() && crew.slot.services.as_ref().is_some_and(|it| it.used) {
+            crew.lab.fresh_services.store(true, Relaxed);
+            return self.run(crew, batch, setting, limits, None);
+        }
+        Ok(run)
+    }
+
+    /// As the judge asks for it, once the baseline is known.
+    pub fn original(&self, crew: &mut Crew, batch: &Batch) -> Result<Attempt> {
+        let limits = crew.lab.budget.for_tests(crew.roster.usage(&batch.tests), Pace::Wide);
+        Ok(self.unmutated(crew, batch, Setting::Off, limits)?.0)
+    }
+
+    pub fn mutated(
+        &self,
+        crew: &mut Crew,
+        batch: &Batch,
+        setting: Setting,
+        pace: Pace,
+    ) -> Result<Attempt> {
+        let limits = crew.lab.budget.for_tests(crew.roster.usage(&batch.tests), pace);
+        let (mut attempt, reading) = self.run(crew, batch, setting, limits, Some(pace))?;
+        if let Setting::On { budget, .. } = setting
+            && reading.hits > budget
+        {
+            let message =
+                format!("it ran the mutated code more than {budget} times without ending");
+            attempt =
+                Attempt { end: End::Over(Excess::Hits), failed: Vec::new(), message, ..attempt };
+        }
+        if crew.lab.watch.echo {
+            crate::report::echo(&attempt.log);
+        }
+        Ok(attempt)
+    }
+
+    /// `pace` is `None` without a mutant.
+    fn run(
+        &self,
+        crew: &mut Crew,
+        batch: &Batch,
+        setting: Setting,
+        limits: Limits,
+        pace: Option<Pace>,
+    ) -> Result<(Attempt, Reading)> {
+        let Crew { lab, slot, roster, ledger } = crew;
+        board::set(slot.sandbox.board(), setting)?;
+        let fresh = pace == Some(Pace::Wide) || lab.fresh_services.load(Relaxed);
+        if let Some(failure) = services::provide(lab, slot, &self.view, &self.env, fresh)? {
+            if pace.is_none() {
+                return Err(failure.stop().into());
+            }
+            let (name, message) = (
+                format!("service {}", failure.name),
+                format!("it {}\n{}", failure.reason, failure.output),
+            );
+            let attempt = Attempt {
+                end: End::Failed,
+                name: Some(name),
+                message,
+                log: failure.output,
+                ..Attempt::default()
+            };
+            return Ok((attempt, board::read(slot.sandbox.board())?));
+        }
+        let program = &self.programs[batch.group];
+        let mut job = program.job(lab, roster, batch);
+        job.limits = limits;
+        // The first failure is enough to go on with, unless it may be a flaky test's.
+        let is_first_look = pace == Some(Pace::Narrow)
+            && batch.tests.len() > 1
+            && !roster.groups[batch.group].together;
+        if is_first_look
+            && batch.tests.iter().all(|&test| ledger.standing(test) == Standing::Steady)
+        {
+            job.stop_at = Some(" ... FAILED\n".into());
+        }
+        let outcome = slot.sandbox.run(&self.view, &job)?;
+        Ok((program.read(roster, batch, outcome), board::read(slot.sandbox.board())?))
+    }
+}

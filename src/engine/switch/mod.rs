@@ -1,0 +1,256 @@
+//! The switch engine: all mutants in one build, and a word on the board to choose among them.
+
+mod fabric;
+mod settle;
+
+pub use fabric::Fate;
+
+use super::baseline::Baseline;
+use super::board::Setting;
+use super::doctests::Doctests;
+use super::pool::each;
+use super::stage::{Crew, Stage};
+use super::tree::{Build, Built, Terms, Tree};
+use super::{Lab, Slot, compiled, seed};
+use crate::cargo::{Graph, Launch, shim};
+use crate::judge::{Attempt, Batch, Bench, Pace};
+use crate::plan::Candidate;
+use crate::sandbox::Exit;
+use anyhow::Result;
+use fabric::Fabric;
+use nsmut_mutators::weave::Switch;
+use std::collections::BTreeSet;
+use std::fs;
+
+pub const TREE: &str = "woven";
+const RUNTIME: &str = include_str!("runtime.rs");
+/// After this many errors that point at no mutant, rebuilding is the quicker way.
+const SEARCHES: usize = 4;
+
+/// The build that holds the switches.
+pub struct Woven {
+    pub tree: Tree,
+    pub built: Built,
+    pub doctests: Vec<Doctests>,
+    pub fates: Vec<Fate>,
+    pub not_compiled: Vec<usize>,
+    pub in_const_fns: BTreeSet<usize>,
+}
+
+/// `None` if no mutant can be switched.
+pub fn build(
+    lab: &Lab,
+    slots: &mut [Slot],
+    graph: &Graph,
+    candidates: &[Candidate],
+) -> Result<Option<Woven>> {
+    let mut fabric = lab.watch.time("weave", || Fabric::new(lab, graph, candidates));
+    if fabric.woven().is_empty() {
+        return Ok(None);
+    }
+    lab.watch.stage("Building", format!("{} mutants at once", fabric.woven().len()));
+    let tree = Tree::open(lab, TREE, shim::Style::Woven, lab.project.is_narrowed())?;
+    lab.watch.time("dependencies", || seed::tree(lab, &tree, graph))?;
+    if !lab.watch.time("build", || compile_runtime(lab, &mut slots[0], &tree))? {
+        return Ok(None);
+    }
+    let in_const_fns = fabric.in_const_fns();
+    loop {
+        let Some(built) =
+            lab.watch.time("build", || converge(lab, &mut slots[0], &tree, &mut fabric))?
+        else {
+            return Ok(None);
+        };
+        fabric.spare_build_time(&built.units);
+        let questions = Questions { lab, tree: &tree, built: &built, candidates };
+        let (doctests, not_compiled) = questions.ask(slots, &mut fabric.fates, &in_const_fns)?;
+        let errors: Vec<_> = doctests.iter().flat_map(|it| it.errors.clone()).collect();
+        if !fabric.take_blame(&errors) {
+            return Ok(Some(Woven {
+                tree,
+                built,
+                doctests,
+                fates: fabric.fates,
+                not_compiled,
+                in_const_fns,
+            }));
+        }
+    }
+}
+
+/// False where the runtime cannot be built, as for a target without `core`.
+fn compile_runtime(lab: &Lab, slot: &mut Slot, tree: &Tree) -> Result<bool> {
+    let (target_dir, target) = (&lab.workspace.target_dir, lab.project.target());
+    let text = format!("{RUNTIME}/* {target} {} */", lab.project.toolchain.version()?);
+    let (source, library) = (tree.folder.join("nsmut_runtime.rs"), tree.folder.join(shim::RUNTIME));
+    let built_from = source.with_extension("built");
+    if library.exists() && fs::read_to_string(&built_from).is_ok_and(|old| old == text) {
+        return Ok(true);
+    }
+    // Whatever was woven links the old one.
+    crate::snapshot::remove(&built_from)?;
+    tree.layer.clear()?;
+    fs::write(&source, text)?;
+    let mut rustc = Launch {
+        command: vec![lab.project.toolchain.tool("rustc")],
+        env: lab.env.clone(),
+        cwd: target_dir.clone(),
+    };
+    rustc.push([
+        "nsmut_runtime.rs",
+        "--crate-type=rlib",
+        "--edition=2024",
+        "-O",
+        "--target",
+        &target,
+    ]);
+    let outcome =
+        slot.sandbox.run(&tree.build_view(lab), &lab.tool_job(rustc, lab.budget.for_build()))?;
+    if outcome.exit != Exit::Code(0) {
+        lab.watch.warn(format!(
+            "the switches do not compile, so every mutant is rebuilt\n{}",
+            outcome.stderr
+        ));
+        return Ok(false);
+    }
+    fs::rename(source, built_from)?;
+    Ok(true)
+}
+
+/// Builds until no mutant is left that keeps the build from succeeding. `None` if weaving as such
+/// does, or the project itself.
+fn converge(lab: &Lab, slot: &mut Slot, tree: &Tree, fabric: &mut Fabric) -> Result<Option<Built>> {
+    let mut attempt = |fabric: &mut Fabric, held_back: &BTreeSet<usize>| loop {
+        tree.layer.show(lab.snapshot, fabric.weave(lab, held_back)?)?;
+        match tree.build(lab, slot, Terms { limits: lab.budget.for_build(), ..Terms::default() })? {
+            Build::Done(built) => return anyhow::Ok(Some(built)),
+            Build::Failed(errors, _) if fabric.take_blame(&errors) => {}
+            _ => return Ok(None),
+        }
+    };
+    for _ in 0..SEARCHES {
+        if let Some(built) = attempt(fabric, &BTreeSet::new())? {
+            return Ok(Some(built));
+        }
+        let mut suspects = fabric.woven();
+        if attempt(fabric, &suspects.iter().copied().collect())?.is_none() {
+            break;
+        }
+        // Halve: all before `suspects` builds, and all after is held back with its second half.
+        let mut later = BTreeSet::new();
+        while suspects.len() > 1 {
+            let second = suspects.split_off(suspects.len() / 2);
+            let held_back = later.iter().chain(&second).copied().collect();
+            match attempt(fabric, &held_back)? {
+                Some(_) => suspects = second,
+                None => later = held_back,
+            }
+        }
+        fabric.hand_over(suspects);
+    }
+    Ok(None)
+}
+
+/// What remains to ask of rustc and rustdoc once the build stands.
+struct Questions<'a> {
+    lab: &'a Lab<'a>,
+    tree: &'a Tree,
+    built: &'a Built,
+    candidates: &'a [Candidate],
+}
+
+enum Question<'a> {
+    Doctests(Box<Doctests>),
+    Cfg,
+    Patches(settle::Round<'a>),
+}
+
+#[derive(Default)]
+struct Answer {
+    doctests: Option<Doctests>,
+    not_compiled: Vec<usize>,
+    fates: Vec<(usize, Fate)>,
+}
+
+impl Questions<'_> {
+    fn ask(
+        &self,
+        slots: &mut [Slot],
+        fates: &mut [Fate],
+        in_const_fns: &BTreeSet<usize>,
+    ) -> Result<(Vec<Doctests>, Vec<usize>)> {
+        let Questions { lab, tree, built, candidates } = *self;
+        let with = |fits: &dyn Fn(usize, &Fate) -> bool| {
+            (0..fates.len()).filter(|&at| fits(at, &fates[at])).collect::<Vec<_>>()
+        };
+        let suspects = with(&|_, fate| *fate == Fate::Suspect);
+        // Without its `const`, a function may call what its plain patch may not.
+        let may_call = |at: usize| {
+            in_const_fns.contains(&at)
+                && candidates[at].generated().is_some_and(|it| it.edit.text.contains('('))
+        };
+        let doubtful = with(
+            &|at, fate| matches!(fate, Fate::Woven(switch) if switch.check_plain || may_call(at)),
+        );
+        let open = with(&|_, fate| matches!(fate, Fate::Woven(_) | Fate::Rebuild));
+        let mut questions: Vec<_> = Doctests::all(lab, built)
+            .into_iter()
+            .map(|it| Question::Doctests(Box::new(it)))
+            .collect();
+        for (mutants, are_suspects) in [(suspects, true), (doubtful, false)] {
+            questions.extend(
+                settle::rounds(lab, &built.units, candidates, &mutants, are_suspects)
+                    .into_iter()
+                    .map(Question::Patches),
+            );
+        }
+        questions.push(Question::Cfg);
+        let answers = each(slots, &questions, |slot, question| {
+            let mut answer = Answer::default();
+            match question {
+                Question::Doctests(it) => {
+                    answer.doctests =
+                        Some(lab.watch.time("doctests", || it.extract(lab, slot, tree))?)
+                }
+                Question::Cfg => {
+                    answer.not_compiled = lab.watch.time("cfg", || {
+                        compiled::left_out(lab, slot, tree, &built.units, candidates, &open)
+                    })?
+                }
+                Question::Patches(round) => {
+                    answer.fates =
+                        lab.watch.time("viability", || round.play(lab, slot, tree, candidates))?
+                }
+            }
+            Ok(answer)
+        })?;
+        let (mut doctests, mut not_compiled) = (Vec::new(), Vec::new());
+        for answer in answers {
+            doctests.extend(answer.doctests);
+            not_compiled.extend(answer.not_compiled);
+            answer.fates.into_iter().for_each(|(at, fate)| fates[at] = fate);
+        }
+        Ok((doctests, not_compiled))
+    }
+}
+
+/// One woven mutant, for the judge.
+pub struct Switched<'a> {
+    pub crew: Crew<'a>,
+    pub stage: &'a Stage,
+    pub baseline: &'a Baseline,
+    pub switch: Switch,
+}
+
+impl Bench for Switched<'_> {
+    fn mutated(&mut self, batch: &Batch, pace: Pace) -> Result<Attempt> {
+        let Switch { site, arm, .. } = self.switch;
+        let usual = self.baseline.reach.hits(site, batch);
+        let budget = usual.map_or(u64::MAX, |usual| self.crew.lab.budget.hits(usual, pace));
+        self.stage.mutated(&mut self.crew, batch, Setting::On { site, arm, budget }, pace)
+    }
+
+    fn unmutated(&mut self, batch: &Batch) -> Result<Attempt> {
+        self.stage.original(&mut self.crew, batch)
+    }
+}

@@ -1,0 +1,111 @@
+//! The crate that woven code calls. nsmut compiles it for each project; it is no module of nsmut.
+//! `engine/board.rs` describes the file that it maps.
+#![no_std]
+
+use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, Ordering::Relaxed};
+
+const SITES: usize = 1 << 21;
+const LOG_ENTRIES: u64 = 3 << 20;
+
+#[repr(C)]
+struct Board {
+    /// 0 for nothing, `RECORD`, or the active site plus 1.
+    mode: AtomicU64,
+    arm: AtomicU64,
+    budget: AtomicU64,
+    hits: AtomicU64,
+    logged: AtomicU64,
+    _for_shims: [AtomicU64; 3],
+    log: [[AtomicU64; 2]; LOG_ENTRIES as usize],
+}
+
+const RECORD: u64 = u64::MAX;
+
+/// What this process knows of a site: nothing, `OFF`, `ACTIVE`, or its log entry plus `LOGGED`.
+static STATE: [AtomicU32; SITES] = [const { AtomicU32::new(0) }; SITES];
+const OFF: u32 = 1;
+const ACTIVE: u32 = 2;
+const LOGGED: u32 = 3;
+
+static BOARD: AtomicPtr<Board> = AtomicPtr::new(core::ptr::null_mut());
+
+unsafe extern "C" {
+    fn open(path: *const u8, flags: i32, ...) -> i32;
+    fn close(fd: i32) -> i32;
+    fn mmap(at: *mut u8, length: usize, protection: i32, flags: i32, fd: i32, offset: isize) -> *mut u8;
+    fn __errno_location() -> *mut i32;
+    fn _exit(status: i32) -> !;
+}
+
+/// The arm to run at a site; 0 is the original code.
+#[inline(never)]
+pub fn on(site: u32) -> u32 {
+    let state = &STATE[site as usize % SITES];
+    let mut known = state.load(Relaxed);
+    if known == OFF {
+        return 0;
+    }
+    let Some(board) = board() else { return 0 };
+    if known == 0 {
+        known = first_hit(board, site);
+        state.store(known, Relaxed);
+    }
+    if known == ACTIVE {
+        // A lost count only delays the end, and an atomic sum would slow every mutant.
+        let hits = board.hits.load(Relaxed) + 1;
+        board.hits.store(hits, Relaxed);
+        if hits > board.budget.load(Relaxed) {
+            // SAFETY: it takes any status. A panic would not do, since tests catch panics.
+            unsafe { _exit(125) }
+        }
+        return board.arm.load(Relaxed) as u32;
+    }
+    if let Some([_, count]) = board.log.get(known.wrapping_sub(LOGGED) as usize) {
+        count.store(count.load(Relaxed) + 1, Relaxed);
+    }
+    0
+}
+
+#[cold]
+fn first_hit(board: &Board, site: u32) -> u32 {
+    match board.mode.load(Relaxed) {
+        RECORD => {
+            let at = board.logged.fetch_add(1, Relaxed).min(LOG_ENTRIES);
+            let Some([logged_site, count]) = board.log.get(at as usize) else { return OFF };
+            logged_site.store(site.into(), Relaxed);
+            count.store(0, Relaxed);
+            at as u32 + LOGGED
+        }
+        mode if mode == u64::from(site) + 1 => ACTIVE,
+        _ => OFF,
+    }
+}
+
+#[inline]
+fn board() -> Option<&'static Board> {
+    let mut board = BOARD.load(Relaxed);
+    if board.is_null() {
+        board = map();
+        BOARD.store(board, Relaxed);
+    }
+    // SAFETY: null, or a mapping of the whole board that is never removed and holds only atomics.
+    unsafe { board.as_ref() }
+}
+
+#[cold]
+fn map() -> *mut Board {
+    const READ_WRITE: i32 = 2;
+    const CLOSE_ON_EXEC: i32 = 0o2000000;
+    const READ_AND_WRITE: i32 = 3;
+    const SHARED: i32 = 1;
+    // SAFETY: plain system calls with a terminated path. The code under test may be about to read
+    // `errno`, so that is put back.
+    unsafe {
+        let errno = *__errno_location();
+        let fd = open(c"/nsmut/board".as_ptr().cast(), READ_WRITE | CLOSE_ON_EXEC);
+        let mapped = mmap(core::ptr::null_mut(), size_of::<Board>(), READ_AND_WRITE, SHARED, fd, 0);
+        close(fd);
+        *__errno_location() = errno;
+        if mapped as isize == -1 { core::ptr::null_mut() } else { mapped.cast() }
+    }
+}

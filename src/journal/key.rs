@@ -1,0 +1,77 @@
+//! When two runs are the same run.
+
+use crate::engine::Lab;
+use crate::plan::Candidate;
+use crate::snapshot::stamp;
+use anyhow::Result;
+use blake3::Hasher;
+use std::fs::File;
+use std::path::PathBuf;
+
+/// Equal keys give equal verdicts: it covers all that a build or a test can see of the project.
+pub fn of_verdicts(lab: &Lab) -> Result<String> {
+    let (project, spec) = (lab.project, &lab.spec);
+    let mut hasher = Hasher::new();
+    hasher.update(lab.snapshot.digest.as_bytes());
+    hasher.update(project.toolchain.version()?.as_bytes());
+    // The two names of the program differ in their bytes, and are installed side by side.
+    let program = Some(spec.program.with_file_name("nsmut")).filter(|it| it.exists());
+    hasher.update_reader(File::open(program.as_ref().unwrap_or(&spec.program))?)?;
+    hasher.update(&serde_json::to_vec(&(
+        project.settings.bearing_on_verdicts(),
+        &lab.env,
+        &lab.packages,
+        &lab.workspace.manifest,
+    ))?);
+    for config in project.cargo_config.paths() {
+        hasher.update(&std::fs::read(config)?);
+    }
+    let tables = &project.settings.tables;
+    let commands = tables
+        .service
+        .iter()
+        .map(|it| &it.command)
+        .chain(tables.check.iter().map(|it| &it.command));
+    let on_path = |command: &Vec<String>| {
+        let mut folders = std::env::split_paths(lab.env.get("PATH")?);
+        folders.find_map(|folder| {
+            Some(folder.join(&command[0])).filter(|file| file.is_absolute() && file.is_file())
+        })
+    };
+    let named =
+        commands.clone().flatten().map(PathBuf::from).filter(|it| it.is_absolute() && it.is_file());
+    let seeds = spec.seeds.iter().map(|(_, source)| source.clone());
+    let outside = |path: &PathBuf| !path.starts_with(&lab.workspace.root);
+    for path in spec
+        .read
+        .iter()
+        .cloned()
+        .chain(seeds)
+        .chain(commands.filter_map(on_path))
+        .chain(named)
+        .filter(outside)
+    {
+        hasher.update(stamp(&path).as_bytes());
+    }
+    Ok(hasher.finalize().to_hex().to_string())
+}
+
+/// Equal in the shards of one run, whichever machines they run on.
+pub fn of_shards(lab: &Lab, candidates: &[Candidate]) -> String {
+    let settings = &lab.project.settings;
+    let ids: Vec<_> = candidates.iter().map(|it| &it.mutant.id).collect();
+    let commit = lab.project.git.as_ref().map(|git| &git.head);
+    let run = serde_json::json!([
+        env!("CARGO_PKG_VERSION"),
+        settings.bearing_on_verdicts(),
+        settings.options.min_score,
+        commit,
+        ids
+    ]);
+    Hasher::new()
+        .update(lab.snapshot.code_digest.as_bytes())
+        .update(run.to_string().as_bytes())
+        .finalize()
+        .to_hex()[..32]
+        .into()
+}

@@ -1,0 +1,93 @@
+//! Turns runs of tests into verdicts. Pure: it starts no process, and is the same for both engines.
+
+mod attempt;
+mod baseline;
+mod ledger;
+mod order;
+mod roster;
+#[cfg(test)]
+mod tests;
+mod trial;
+mod trust;
+
+pub use attempt::{Attempt, Batch, Bench, End, Excess, Pace};
+pub use baseline::{Alone, alone, settle};
+pub use ledger::{Ledger, Standing};
+pub use roster::{Roster, Test, TestId};
+
+use crate::model::{Engine, Finding, Verdict};
+use anyhow::Result;
+use trial::{Detection, Trial};
+
+/// What is known of a mutant before any test runs on it.
+#[derive(Clone, Debug)]
+pub struct Case<'a> {
+    pub engine: Engine,
+    /// The tests that run its code when each runs alone.
+    pub tests: Vec<TestId>,
+    /// The groups that run its code when all their tests share a process.
+    pub groups: Vec<usize>,
+    /// Mutants of one place tend to share a killer.
+    pub place: &'a str,
+    /// Its last killer.
+    pub hint: Option<&'a str>,
+    pub search: Search,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Search {
+    /// The likeliest killers alone, then the rest.
+    Quick,
+    /// Whole groups in order, as `cargo test` does.
+    Plain,
+    /// Each of these tests alone, whatever the others do; then as `Quick`, if none detects it.
+    Each(Vec<TestId>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub finding: Finding,
+    /// What the deciding run printed.
+    pub log: String,
+    /// The verdict falls if one of these turns out flaky.
+    pub credited: Vec<TestId>,
+}
+
+impl Judgement {
+    /// A verdict for which no test ran.
+    pub fn untried(verdict: Verdict, engine: Engine, evidence: Option<String>) -> Judgement {
+        let finding = Finding { evidence, ..Finding::new(verdict, engine) };
+        Judgement { finding, log: String::new(), credited: Vec::new() }
+    }
+}
+
+pub fn judge(
+    bench: &mut dyn Bench,
+    roster: &Roster,
+    ledger: &Ledger,
+    case: &Case,
+) -> Result<Judgement> {
+    let covering = order::covering(roster, ledger, case);
+    if covering.is_empty() {
+        return Ok(Judgement::untried(Verdict::Unreached, case.engine, None));
+    }
+    let mut trial = Trial::new(bench, roster, ledger, case.engine, &covering);
+    let mut detections: Vec<Detection> = Vec::new();
+    if let Search::Each(tests) = &case.search {
+        for &test in tests {
+            detections.extend(trial.by(test)?);
+        }
+    }
+    if detections.is_empty() {
+        for batch in order::batches(roster, ledger, case) {
+            if let Some(detection) = trial.batch(batch)? {
+                detections.push(detection);
+                break;
+            }
+        }
+    }
+    for detection in &detections {
+        ledger.note_kill(case.place, detection.test);
+    }
+    trial.conclude(detections)
+}

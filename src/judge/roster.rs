@@ -1,0 +1,93 @@
+//! The tests that judge.
+
+use crate::sandbox::Usage;
+use std::ops::Range;
+use std::time::Duration;
+
+pub type TestId = usize;
+
+#[derive(Clone, Debug, Default)]
+pub struct Roster {
+    pub tests: Vec<Test>,
+    pub groups: Vec<Group>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// Its package and target, a space, and its own name.
+    pub name: String,
+    pub group: usize,
+    /// Unmutated and alone.
+    pub usage: Usage,
+}
+
+/// The tests of one program.
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub tests: Range<TestId>,
+    /// Some pass only after others, so none runs alone.
+    pub together: bool,
+    pub is_doctest: bool,
+    /// Unmutated, in one process.
+    pub usage: Usage,
+}
+
+impl Test {
+    pub fn own_name(&self) -> &str {
+        self.name.split_once(' ').map_or(&self.name, |(_, own)| own)
+    }
+
+    /// Whether `wanted` is the whole name of a test, or its whole last path segments.
+    pub fn is_named(name: &str, wanted: &str) -> bool {
+        let own = name.split_once(' ').map_or(name, |(_, own)| own);
+        // A doctest is `FILE - ITEM (line N)`.
+        let item = own.split_once(" - ").and_then(|(_, rest)| Some(rest.rsplit_once(" (line ")?.0));
+        let ends = |path: &str| {
+            path.strip_suffix(wanted).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
+        };
+        name == wanted || ends(own) || item.is_some_and(ends)
+    }
+}
+
+impl Roster {
+    pub fn add_group(&mut self, label: &str, own_names: &[String], is_doctest: bool) {
+        let (first, group, usage) = (self.tests.len(), self.groups.len(), Usage::default());
+        self.tests.extend(own_names.iter().map(|own| Test {
+            name: format!("{label} {own}"),
+            group,
+            usage,
+        }));
+        self.groups.push(Group {
+            tests: first..self.tests.len(),
+            together: false,
+            is_doctest,
+            usage,
+        });
+    }
+
+    /// What these tests of one group need unmutated, at the most.
+    pub fn usage(&self, tests: &[TestId]) -> Usage {
+        let group = &self.groups[self.tests[tests[0]].group];
+        let mut sum =
+            if group.together || tests.len() > 1 { group.usage } else { Usage::default() };
+        if !group.together {
+            (sum.wall, sum.cpu) = (Duration::ZERO, Duration::ZERO);
+            for usage in tests.iter().map(|&test| self.tests[test].usage) {
+                sum.wall += usage.wall;
+                sum.cpu += usage.cpu;
+                sum.memory = sum.memory.max(usage.memory);
+                sum.disk = sum.disk.max(usage.disk);
+                sum.output = sum.output.max(usage.output);
+                sum.tasks = sum.tasks.max(usage.tasks);
+            }
+        }
+        sum
+    }
+
+    /// About how long one process takes for these tests of one group.
+    pub fn wall(&self, tests: &[TestId]) -> Duration {
+        let (sum, whole) =
+            (self.usage(tests).wall, self.groups[self.tests[tests[0]].group].usage.wall);
+        if tests.len() > 1 { sum.min(whole) } else { sum }
+    }
+}

@@ -1,0 +1,275 @@
+//! The runs of one mutant: a failure counts only if it repeats, and if its test can be trusted.
+
+use super::trust::Trust;
+use super::{
+    Attempt, Batch, Bench, End, Excess, Judgement, Ledger, Pace, Roster, Standing, TestId,
+};
+use crate::model::{Blocked, Engine, Finding, Verdict};
+use crate::sandbox::Limit;
+use anyhow::Result;
+use std::collections::{BTreeSet, HashSet};
+use std::time::Duration;
+
+/// A test with random input may need several runs to fail again.
+const REPEATS: usize = 8;
+const REPEATS_IF_SLOW: usize = 3;
+/// Confirming a hang takes long, so this many quick tests get the chance to fail plainly first.
+const STAND_INS: usize = 4;
+const QUICK: Duration = Duration::from_millis(50);
+
+pub struct Detection {
+    pub test: TestId,
+    attempt: Attempt,
+}
+
+pub struct Trial<'a> {
+    bench: &'a mut dyn Bench,
+    trust: Trust<'a>,
+    covering: &'a [TestId],
+    passed: HashSet<TestId>,
+    ran_alone: HashSet<TestId>,
+    /// A failure that did not count, and its test.
+    unsteady: Option<(TestId, Attempt)>,
+    /// The batches that tried something which the sandbox stopped.
+    blocked: Vec<(Batch, Vec<Blocked>)>,
+    last: Attempt,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(
+        bench: &'a mut dyn Bench,
+        roster: &'a Roster,
+        ledger: &'a Ledger,
+        engine: Engine,
+        covering: &'a [TestId],
+    ) -> Trial<'a> {
+        let (trust, last) = (Trust { roster, ledger, engine }, Attempt::default());
+        let (passed, ran_alone) = Default::default();
+        Trial {
+            bench,
+            trust,
+            covering,
+            passed,
+            ran_alone,
+            unsteady: None,
+            blocked: Vec::new(),
+            last,
+        }
+    }
+
+    /// Whether this very test detects the mutant.
+    pub fn by(&mut self, test: TestId) -> Result<Option<Detection>> {
+        let Trust { roster, ledger, .. } = self.trust;
+        let group = roster.tests[test].group;
+        let batch = if roster.groups[group].together {
+            ledger.sharers(roster, group)
+        } else {
+            Batch::of(roster, test)
+        };
+        let first = self.attempt(&batch, Pace::Narrow)?;
+        self.confirm(&batch, first, Some(test))
+    }
+
+    pub fn batch(&mut self, mut batch: Batch) -> Result<Option<Detection>> {
+        let Trust { roster, ledger, .. } = self.trust;
+        if let [test] = batch.tests[..] {
+            return self.alone(test);
+        }
+        let first = self.attempt(&batch, Pace::Narrow)?;
+        if roster.groups[batch.group].together {
+            return self.confirm(&batch, first, None);
+        }
+        for test in first.suspects(&batch) {
+            let detection = if first.failed.contains(&test) {
+                self.again_alone(test)?
+            } else {
+                self.alone(test)?
+            };
+            if detection.is_some() {
+                return Ok(detection);
+            }
+        }
+        // None fails alone, so the cause is state that they share, or chance.
+        let everyone = batch.tests.clone();
+        batch.tests.retain(|&test| ledger.standing(test) == Standing::Steady);
+        if batch.tests.len() > 1
+            && let Some(detection) = self.confirm(&batch, first, None)?
+        {
+            return Ok(Some(detection));
+        }
+        for test in everyone {
+            if !self.passed.contains(&test)
+                && let Some(detection) = self.alone(test)?
+            {
+                return Ok(Some(detection));
+            }
+        }
+        Ok(None)
+    }
+
+    fn alone(&mut self, test: TestId) -> Result<Option<Detection>> {
+        if self.ran_alone.contains(&test) {
+            return Ok(None);
+        }
+        let Trust { roster, ledger, .. } = self.trust;
+        let batch = Batch::of(roster, test);
+        let first = self.attempt(&batch, Pace::Narrow)?;
+        if matches!(first.end, End::Over(_)) {
+            let is_handy = |other: &&TestId| {
+                let it = &roster.tests[**other];
+                let is_open = !self.ran_alone.contains(other) && !self.passed.contains(other);
+                is_open && it.usage.wall < QUICK && !roster.groups[it.group].together
+            };
+            let others = self
+                .covering
+                .iter()
+                .filter(is_handy)
+                .filter(|it| ledger.standing(**it) == Standing::Steady);
+            let others: Vec<_> = others.copied().collect();
+            let is_cheap = first.end == End::Over(Excess::Hits) && first.usage.wall < QUICK;
+            for &other in others.iter().step_by(others.len() / STAND_INS + 1).filter(|_| is_cheap) {
+                let batch = Batch::of(roster, other);
+                let attempt = self.attempt(&batch, Pace::Narrow)?;
+                if attempt.end == End::Failed
+                    && let Some(detection) = self.confirm(&batch, attempt, None)?
+                {
+                    return Ok(Some(detection));
+                } else if !self.passed.contains(&other) {
+                    self.ran_alone.remove(&other);
+                }
+            }
+        }
+        self.confirm(&batch, first, None)
+    }
+
+    /// For a test that has just failed among others.
+    fn again_alone(&mut self, test: TestId) -> Result<Option<Detection>> {
+        let batch = Batch::of(self.trust.roster, test);
+        if !self.trust.earns(self.bench, &batch, test, false)? {
+            self.unsteady = Some((test, self.last.clone()));
+            return Ok(None);
+        }
+        let attempt = self.attempt(&batch, Pace::Wide)?;
+        if attempt.end == End::Failed {
+            return Ok(Some(Detection { test, attempt }));
+        }
+        self.confirm(&batch, attempt, None)
+    }
+
+    /// Repeats a batch that went wrong, until it goes wrong in the same way or has had its chances.
+    fn confirm(
+        &mut self,
+        batch: &Batch,
+        mut first: Attempt,
+        only: Option<TestId>,
+    ) -> Result<Option<Detection>> {
+        let Trust { roster, ledger, .. } = self.trust;
+        let repeats = if roster.wall(&batch.tests) < QUICK { REPEATS } else { REPEATS_IF_SLOW };
+        let mut in_doubt = false;
+        for _ in 0..repeats {
+            if !first.went_wrong() {
+                return Ok(None);
+            }
+            let mut suspects = first.suspects(batch);
+            suspects.retain(|test| only.is_none_or(|only| only == *test));
+            let Some(&test) = suspects.iter().min_by_key(|&&test| ledger.standing(test)) else {
+                return Ok(None);
+            };
+            if first.end == End::Unbuildable {
+                return Ok(Some(Detection { test, attempt: first }));
+            }
+            if !self.trust.earns(self.bench, batch, test, in_doubt)? {
+                self.unsteady = Some((test, first.clone()));
+                if suspects.iter().all(|&test| ledger.standing(test) > Standing::Steady) {
+                    return Ok(None);
+                }
+                continue;
+            }
+            let again = self.attempt(batch, Pace::Wide)?;
+            let is_alike = std::mem::discriminant(&again.end) == std::mem::discriminant(&first.end);
+            if is_alike && again.suspects(batch).contains(&test) {
+                return Ok(Some(Detection { test, attempt: again }));
+            } else if again.went_wrong() || first.end != End::Failed {
+                // It failed otherwise, or was only slow.
+                first = again;
+            } else {
+                self.unsteady = Some((test, first.clone()));
+                in_doubt = true;
+            }
+        }
+        Ok(None)
+    }
+
+    fn attempt(&mut self, batch: &Batch, pace: Pace) -> Result<Attempt> {
+        let attempt = self.bench.mutated(batch, pace)?;
+        if let [test] = batch.tests[..] {
+            self.ran_alone.insert(test);
+        }
+        self.passed.extend(&attempt.passed);
+        if !attempt.blocked.is_empty()
+            && self.blocked.iter().all(|(_, known)| *known != attempt.blocked)
+        {
+            self.blocked.push((batch.clone(), attempt.blocked.clone()));
+        }
+        if self.last.end != End::Cut || attempt.went_wrong() {
+            self.last = attempt.clone();
+        }
+        Ok(attempt)
+    }
+
+    pub fn conclude(mut self, mut detections: Vec<Detection>) -> Result<Judgement> {
+        let Trust { roster, engine, .. } = self.trust;
+        let name = |test: &TestId| roster.tests[*test].name.clone();
+        let mut finding = Finding::new(Verdict::Survived, engine);
+        finding.blocked = self.newly_blocked()?;
+        finding.covered_by_count = self.covering.len();
+        detections
+            .sort_by_key(|it| (it.attempt.end != End::Unbuildable, it.attempt.end != End::Failed));
+        let Some(Detection { attempt, .. }) = detections.first() else {
+            finding.covered_by = self.covering.iter().take(Finding::MOST_NAMES).map(name).collect();
+            if let Some((test, attempt)) = self.unsteady {
+                finding.verdict = Verdict::Flaky;
+                finding.evidence =
+                    Some(format!("`{}` does not fail steadily: {}", name(&test), attempt.message));
+                self.last = attempt;
+            } else if self.last.end == End::Cut {
+                finding.evidence = Some(self.last.message);
+            }
+            return Ok(Judgement { finding, log: self.last.log, credited: Vec::new() });
+        };
+        finding.verdict = match attempt.end {
+            End::Unbuildable => Verdict::Unviable,
+            End::Over(Excess::Hits | Excess::Limit(Limit::Wall | Limit::Cpu)) => Verdict::Timeout,
+            End::Over(_) => Verdict::OutOfMemory,
+            _ => Verdict::Killed,
+        };
+        finding.evidence = Some(attempt.message.clone());
+        if finding.verdict == Verdict::Timeout && !finding.blocked.is_empty() {
+            finding.evidence =
+                Some(format!("{}, perhaps waiting for what the sandbox blocked", attempt.message));
+        }
+        if finding.verdict.is_detected() {
+            let killer = |it: &Detection| it.attempt.name.clone().unwrap_or_else(|| name(&it.test));
+            finding.killed_by = detections.iter().map(killer).collect();
+            finding.killed_by.dedup();
+            finding.covered_by =
+                finding.killed_by.iter().take(Finding::MOST_NAMES).cloned().collect();
+        }
+        Ok(Judgement {
+            finding,
+            log: attempt.log.clone(),
+            credited: detections.iter().map(|it| it.test).collect(),
+        })
+    }
+
+    /// What the mutant tried, less what the same tests try without it.
+    fn newly_blocked(&mut self) -> Result<Vec<Blocked>> {
+        let mut new = BTreeSet::new();
+        for (batch, mut blocked) in std::mem::take(&mut self.blocked) {
+            let usual = self.trust.usually_blocked(self.bench, &batch)?;
+            blocked.retain(|it| !usual.iter().any(|usual| it.is_like(usual)));
+            new.extend(blocked);
+        }
+        Ok(new.into_iter().take(Finding::MOST_NAMES).collect())
+    }
+}

@@ -1,0 +1,160 @@
+//! Unified diffs, as git and diff write them and as editors save them.
+
+use diffy::patch_set::{FileOperation, ParseOptions, PatchSet};
+
+/// What a diff does to one text file.
+#[derive(Debug)]
+pub struct FilePatch {
+    /// As the diff spells it; `None` if it deletes the file.
+    pub path: Option<String>,
+    pub hunks: Vec<Hunk>,
+}
+
+#[derive(Debug)]
+pub struct Hunk {
+    /// The numbers of its first lines, before and after.
+    pub old_start: usize,
+    pub new_start: usize,
+    /// Without their line endings.
+    pub lines: Vec<(Side, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Old,
+    New,
+    Both,
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Vec<FilePatch>, String> {
+    let mut text = String::from_utf8_lossy(bytes)
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace("\r\n", "\n");
+    if text.contains('\0') {
+        return Err("it is not UTF-8 text; `git diff --output=FILE` writes that".into());
+    } else if text.trim().is_empty() {
+        return Ok(Vec::new());
+    } else if !text.ends_with('\n') {
+        text.push('\n');
+    }
+    let is_git = text.lines().any(|line| line.starts_with("diff --git "));
+    let mut files = Vec::new();
+    for file in PatchSet::parse(
+        &text,
+        if is_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() },
+    ) {
+        let file = file.map_err(|error| error.to_string())?;
+        let path = match file.operation() {
+            FileOperation::Delete(_) => None,
+            FileOperation::Create(path) | FileOperation::Modify { modified: path, .. } => {
+                Some(path.to_string())
+            }
+            FileOperation::Rename { to, .. } | FileOperation::Copy { to, .. } => {
+                Some(to.to_string())
+            }
+        };
+        let hunks = file.patch().as_text().map_or(&[][..], |patch| patch.hunks());
+        files.push(FilePatch { path, hunks: hunks.iter().map(hunk).collect() });
+    }
+    if files.is_empty() { Err("it holds no patch".into()) } else { Ok(files) }
+}
+
+fn hunk(hunk: &diffy::Hunk<str>) -> Hunk {
+    let line = |line: &diffy::Line<str>| {
+        let (side, text) = match line {
+            diffy::Line::Context(text) => (Side::Both, text),
+            diffy::Line::Delete(text) => (Side::Old, text),
+            diffy::Line::Insert(text) => (Side::New, text),
+        };
+        (side, bare(text).to_owned())
+    };
+    // An empty range is named by the line before it.
+    let start = |range: diffy::HunkRange| range.start() + usize::from(range.is_empty());
+    Hunk {
+        old_start: start(hunk.old_range()),
+        new_start: start(hunk.new_range()),
+        lines: hunk.lines().iter().map(line).collect(),
+    }
+}
+
+/// A line without a byte order mark, and without the blanks that editors add or strip at its end.
+pub fn bare(line: &str) -> &str {
+    line.trim_start_matches('\u{feff}').trim_end()
+}
+
+impl FilePatch {
+    /// The path with and without a prefix such as `b/`, the likelier first.
+    pub fn spellings(&self) -> Vec<&str> {
+        let Some(path) = self.path.as_deref() else { return Vec::new() };
+        let rest = path.split_once('/').map(|(prefix, rest)| (prefix.len() == 1, rest));
+        match rest {
+            Some((true, rest)) => vec![rest, path],
+            Some((false, rest)) => vec![path, rest],
+            None => vec![path],
+        }
+    }
+
+    /// The patched text, in the line endings of `source`. A hunk may have moved.
+    pub fn apply(&self, source: &str) -> Option<String> {
+        let lines: Vec<_> = source.split_inclusive('\n').collect();
+        let ending = if source.contains("\r\n") { "\r\n" } else { "\n" };
+        let (mut text, mut done) = (String::new(), 0);
+        for hunk in &self.hunks {
+            let old: Vec<_> = hunk
+                .lines
+                .iter()
+                .filter(|(side, _)| *side != Side::New)
+                .map(|(_, line)| line)
+                .collect();
+            let fits = |at: &usize| {
+                old.iter()
+                    .enumerate()
+                    .all(|(k, line)| lines.get(at + k).is_some_and(|it| bare(it) == *line))
+            };
+            let at = (done..=lines.len())
+                .filter(fits)
+                .min_by_key(|at| (at + 1).abs_diff(hunk.old_start))?;
+            text.extend(lines[done..at].iter().copied());
+            done = at;
+            for (side, line) in &hunk.lines {
+                match side {
+                    Side::New => text.extend([line, ending]),
+                    Side::Both => text += lines[done],
+                    Side::Old => {}
+                }
+                done += usize::from(*side != Side::New);
+            }
+        }
+        Some(text + &lines[done..].concat())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PATCH: &str = "--- a/f.rs\n+++ b/f.rs\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n";
+
+    #[test]
+    fn a_patch_applies_however_it_and_its_file_are_saved() {
+        for patch in [
+            PATCH.to_owned(),
+            format!("\u{feff}{}", PATCH.replace('\n', "\r\n")),
+            PATCH.trim_end().to_owned(),
+        ] {
+            let file = parse(patch.as_bytes()).unwrap().remove(0);
+            assert_eq!(file.spellings()[0], "f.rs");
+            assert_eq!(file.apply("zero\none\ntwo\n").unwrap(), "zero\none\n2\n");
+            assert_eq!(file.apply("\u{feff}one\r\ntwo\r\nend").unwrap(), "\u{feff}one\r\n2\r\nend");
+            assert_eq!(file.apply("one\nthree\n"), None);
+        }
+    }
+
+    #[test]
+    fn what_is_no_diff_is_refused() {
+        assert!(parse(b"hello\n").is_err());
+        assert!(parse(b"-\0-\0").unwrap_err().contains("UTF-8"));
+        assert!(parse(b"\n").unwrap().is_empty());
+    }
+}

@@ -1,0 +1,120 @@
+//! Finds the test code in a Rust file.
+
+use nsmut_mutators::syntax::{self, Lines};
+use quote::ToTokens;
+use std::ops::RangeInclusive;
+use syn::spanned::Spanned;
+use syn::{Attribute, Item, Meta};
+
+/// An item that only tests use.
+pub struct TestItem {
+    /// `Some` for a test function.
+    pub test: Option<String>,
+    /// Without comments and layout, and with the attributes of the modules around it.
+    pub tokens: String,
+}
+
+#[derive(Default)]
+pub struct TestCode {
+    pub items: Vec<TestItem>,
+    pub lines: Vec<RangeInclusive<usize>>,
+}
+
+impl TestCode {
+    /// With `whole`, all of the file is test code.
+    pub fn of(text: &str, whole: bool) -> TestCode {
+        let mut code = TestCode::default();
+        let Ok(parsed) = syntax::parse(text) else { return code };
+        let lines = Lines::new(text);
+        let whole = whole || parsed.file.attrs.iter().any(is_for_tests);
+        let mut pending = vec![(&parsed.file.items, whole, spell(&parsed.file.attrs))];
+        while let Some((items, in_tests, around)) = pending.pop() {
+            for item in items {
+                let attributes = attributes(item);
+                let is_ours = in_tests || attributes.iter().any(is_for_tests);
+                let is_generator = matches!(item, Item::Macro(it) if it.mac.tokens.to_string().contains("# [test]"));
+                if is_ours || is_generator {
+                    let bytes = parsed.range(item.span());
+                    code.lines.push(lines.line(bytes.start)..=lines.line(bytes.end));
+                }
+                let test = match item {
+                    Item::Mod(syn::ItemMod { content: Some((_, items)), .. }) => {
+                        pending.push((items, is_ours, around.clone() + &spell(attributes)));
+                        continue;
+                    }
+                    Item::Use(_) => continue,
+                    Item::Fn(function) if attributes.iter().any(is_test) => {
+                        Some(function.sig.ident.to_string())
+                    }
+                    _ => None,
+                };
+                code.items.extend((is_ours || is_generator).then(|| TestItem {
+                    test,
+                    tokens: format!("{around}{}", item.to_token_stream()),
+                }));
+            }
+        }
+        code
+    }
+}
+
+fn spell(attributes: &[Attribute]) -> String {
+    attributes
+        .iter()
+        .filter(|it| !it.path().is_ident("doc"))
+        .map(|it| it.to_token_stream().to_string())
+        .collect()
+}
+
+fn attributes(item: &Item) -> &[Attribute] {
+    match item {
+        Item::Const(it) => &it.attrs,
+        Item::Enum(it) => &it.attrs,
+        Item::Fn(it) => &it.attrs,
+        Item::Impl(it) => &it.attrs,
+        Item::Macro(it) => &it.attrs,
+        Item::Mod(it) => &it.attrs,
+        Item::Static(it) => &it.attrs,
+        Item::Struct(it) => &it.attrs,
+        Item::Trait(it) => &it.attrs,
+        Item::Type(it) => &it.attrs,
+        Item::Use(it) => &it.attrs,
+        _ => &[],
+    }
+}
+
+/// `#[test]`, `#[tokio::test]`, `#[rstest]`, `#[test_case(…)]` and their like.
+fn is_test(attribute: &Attribute) -> bool {
+    attribute.path().segments.last().is_some_and(|last| last.ident.to_string().contains("test"))
+}
+
+fn is_for_tests(attribute: &Attribute) -> bool {
+    let Meta::List(list) = &attribute.meta else { return is_test(attribute) };
+    let condition = list.tokens.to_string().replace(' ', "");
+    let names_test = condition.split(['(', ')', ',']).any(|word| word == "test")
+        && !condition.contains("not(test");
+    is_test(attribute)
+        || (list.path.is_ident("cfg") && names_test && !condition.starts_with("any("))
+}
+
+/// The fenced code of the doc comments, or of a Markdown file.
+pub fn fences(text: &str, is_markdown: bool) -> Vec<String> {
+    let mut fences: Vec<String> = Vec::new();
+    let mut is_inside = false;
+    for line in text.lines().map(str::trim) {
+        let doc =
+            line.strip_prefix("///").or(line.strip_prefix("//!")).or(is_markdown.then_some(line));
+        let Some(doc) = doc.map(str::trim) else { continue };
+        let is_fence = doc.starts_with("```") || doc.starts_with("~~~");
+        if is_fence && !is_inside {
+            fences.push(String::new());
+        }
+        is_inside ^= is_fence;
+        fences
+            .last_mut()
+            .filter(|_| is_inside)
+            .into_iter()
+            .for_each(|fence| fence.extend([doc, "\n"]));
+    }
+    fences
+}

@@ -1,0 +1,136 @@
+//! Which tests a change edits or deletes. A test that is only added weakens nothing.
+
+use super::test_code::{TestCode, fences};
+use crate::cargo::Workspace;
+use crate::snapshot::is_rust;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Default, PartialEq)]
+pub struct TestEdits {
+    /// Test functions, with their files.
+    functions: BTreeSet<(PathBuf, String)>,
+    /// Files in which other test code changed, on which any test compiled with them may lean.
+    files: BTreeSet<PathBuf>,
+    /// Packages in which a doctest changed.
+    doctests: BTreeSet<String>,
+    /// Packages whose test data or list of targets changed.
+    packages: BTreeSet<String>,
+}
+
+impl TestEdits {
+    /// Takes in a file that existed at the merge base.
+    pub fn note(&mut self, workspace: &Workspace, path: &Path, old: &str, new: &str) {
+        let Some(member) = workspace.owner(path) else { return };
+        let inner = path.strip_prefix(&member.dir).unwrap_or(path).with_extension("");
+        let is_test_file = inner.iter().filter_map(|part| part.to_str()).any(|part| {
+            part.starts_with("test")
+                || part.ends_with("_tests")
+                || part.ends_with("_test")
+                || ["snapshots", "fixtures"].contains(&part)
+        });
+        let is_markdown = path.extension().is_some_and(|it| it == "md");
+        let kept = fences(new, is_markdown);
+        if fences(old, is_markdown).iter().any(|fence| !kept.contains(fence)) {
+            self.doctests.insert(member.name.clone());
+        }
+        if is_rust(path) {
+            self.note_code(path, old, new, is_test_file);
+        } else if is_test_file || (path.ends_with("Cargo.toml") && targets(old) != targets(new)) {
+            self.packages.insert(member.name.clone());
+        }
+    }
+
+    fn note_code(&mut self, path: &Path, old: &str, new: &str, is_test_file: bool) {
+        let kept: HashSet<_> =
+            TestCode::of(new, is_test_file).items.into_iter().map(|item| item.tokens).collect();
+        for item in TestCode::of(old, is_test_file)
+            .items
+            .into_iter()
+            .filter(|item| !kept.contains(&item.tokens))
+        {
+            match item.test {
+                Some(name) => self.functions.insert((path.into(), name)),
+                None => self.files.insert(path.into()),
+            };
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == TestEdits::default()
+    }
+
+    /// Whether the test of this name, in a program compiled from `files`, is among the edited.
+    pub fn touch(
+        &self,
+        name: &str,
+        is_doctest: bool,
+        package: Option<&str>,
+        files: &[PathBuf],
+    ) -> bool {
+        let Some(package) = package else { return !self.packages.is_empty() };
+        let is_it = |(file, function): &(PathBuf, String)| {
+            name.split("::").any(|part| part == function) && files.contains(file)
+        };
+        self.packages.contains(package)
+            || if is_doctest {
+                self.doctests.contains(package)
+            } else {
+                self.functions.iter().any(is_it)
+                    || files.iter().any(|file| self.files.contains(file))
+            }
+    }
+}
+
+/// What a manifest says about which tests there are.
+fn targets(manifest: &str) -> Vec<Option<toml::Value>> {
+    let table: toml::Table = manifest.parse().unwrap_or_default();
+    let automatic = table.get("package").and_then(|package| package.get("autotests"));
+    ["lib", "bin", "test", "features"]
+        .map(|key| table.get(key))
+        .into_iter()
+        .chain([automatic])
+        .map(|it| it.cloned())
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const OLD: &str = "fn f() {}\n#[cfg(test)]\nmod tests {\nuse a;\nfn check() { a(); }\n#[test]\nfn one() { b(); }\n#[test]\nfn two() { c(); }\n}";
+
+    fn edited(new: &str) -> Vec<&'static str> {
+        let (mut edits, file) = (TestEdits::default(), PathBuf::from("/p/src/lib.rs"));
+        edits.note_code(&file, OLD, new, false);
+        let names = ["tests::one", "tests::two"].into_iter();
+        names
+            .filter(|name| edits.touch(name, false, Some("p"), std::slice::from_ref(&file)))
+            .collect()
+    }
+
+    #[test]
+    fn editing_ignoring_or_deleting_a_test_counts() {
+        assert_eq!(edited(&OLD.replace("b();", "")), ["tests::one"]);
+        assert_eq!(edited(&OLD.replace("fn two", "#[ignore] fn two")), ["tests::two"]);
+        assert_eq!(edited("fn f() {}"), ["tests::one", "tests::two"]);
+        assert_eq!(
+            edited(&OLD.replace("cfg(test)", "cfg(all(test, windows))")),
+            ["tests::one", "tests::two"]
+        );
+    }
+
+    #[test]
+    fn editing_what_tests_share_counts_for_all() {
+        assert_eq!(edited(&OLD.replace("a();", "")), ["tests::one", "tests::two"]);
+    }
+
+    #[test]
+    fn layout_new_tests_and_other_code_do_not() {
+        let new = OLD
+            .replace("use a;", "use z;\n#[test] fn three() {}")
+            .replace("b();", "b( ); // why")
+            .replace("f()", "g()");
+        assert_eq!(edited(&new), [""; 0]);
+    }
+}
