@@ -2,7 +2,7 @@
 
 use super::{Snapshot, remove, under};
 use anyhow::{Context, Result};
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -41,9 +41,9 @@ impl Layer {
             WalkDir::new(&self.folder).into_iter().flatten().filter(|it| it.file_type().is_file())
         {
             let path = Path::new("/").join(old.path().strip_prefix(&self.folder)?);
-            if !wanted.contains_key(&path) {
-                match snapshot.read(&path) {
-                    Ok(bytes) => drop(wanted.insert(path, bytes)),
+            if let Entry::Vacant(entry) = wanted.entry(path) {
+                match snapshot.read(entry.key()) {
+                    Ok(bytes) => _ = entry.insert(bytes),
                     Err(_) => remove(old.path())?,
                 }
             }

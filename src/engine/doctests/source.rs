@@ -145,7 +145,8 @@ pub fn merge<'a>(
             .or_default()
             .push((index, doctest));
     }
-    let source = |((edition, head), doctests): ((&str, Vec<&str>), Vec<(usize, &Doctest)>)| {
+    let mut sources = Vec::new();
+    for ((edition, head), doctests) in kinds {
         let mut text = head.join("\n") + "\n";
         if edition == "2015"
             && doctests.iter().any(|(_, it)| it.head().contains(&import))
@@ -167,7 +168,7 @@ pub fn merge<'a>(
             "fn main() -> ::std::process::ExitCode {{\nuse std::process::Termination;\n\
              match &*::std::env::var(\"{WHICH}\").unwrap_or_default() {{\n{arms}_ => ::std::process::abort(),\n}}\n}}\n"
         );
-        Source { text, edition: edition.into(), members }
-    };
-    kinds.into_iter().map(source).collect()
+        sources.push(Source { text, edition: edition.into(), members });
+    }
+    sources
 }
