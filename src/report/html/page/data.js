@@ -3,7 +3,7 @@
 const run = JSON.parse(document.getElementById("data").textContent);
 const verdicts = new Map(run.verdicts.map(([name, kind, meaning]) => [name, { kind, meaning }]));
 const files = new Map(run.files.map((file) => [file.path, file]));
-const tests = run.tests.map((name) => ({ name, kills: 0, alone: 0, runs: 0 }));
+const tests = run.tests.map((name) => ({ name, kills: 0, alone: 0 }));
 const mutants = run.files.flatMap((file) => file.mutants);
 const mutantsById = new Map(mutants.map((mutant) => [mutant.id, mutant]));
 
@@ -21,7 +21,6 @@ for (const file of run.files) {
   for (const mutant of file.mutants) {
     Object.assign(mutant, { file, line: mutant.span[0], kind: verdicts.get(mutant.verdict).kind });
     mutant.urgency = urgency(mutant);
-    for (const test of mutant.runners) tests[test].runs += 1;
     for (const test of mutant.killers) tests[test].kills += 1;
     if (mutant.killers.length === 1) tests[mutant.killers[0]].alone += 1;
   }

@@ -22,7 +22,8 @@ function link(selector, target, attributes, ...children) {
   return make(selector, { href: target(), ...events, ...attributes }, ...children);
 }
 
-const toneOf = (mutant) => `${mutant.kind}.${mutant.verdict}`;
+/** A hand-written mutant that the wrong test killed must not look well. */
+const toneOf = ({ kind, verdict, alerts }) => (alerts && kind !== "missed" ? "error" : `${kind}.${verdict}`);
 const badge = (mutant) => make(`span.badge.${toneOf(mutant)}`, null, mutant.verdict);
 const plural = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const nothing = (message) => make("p.empty", null, message);

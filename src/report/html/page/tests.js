@@ -18,13 +18,13 @@ function testsView() {
       { href: address({ view: "mutants", test: test.name }), title: test.name },
       make("span.clipped", null, remarkOn(test), " ", make("code", null, test.name)),
       make("span.bar", null, test.kills > 0 && make("span.detected", { style: `width: ${(100 * test.kills) / most}%` })),
-      numbers(test.kills, run.knowsAllKillers ? test.alone : "–", test.runs),
+      numbers(test.kills, run.knowsAllKillers ? test.alone : "–"),
     ),
   ];
   const hint = run.knowsAllKillers
     ? "“Alone” counts the mutants that no other test kills."
     : "A mutant counts only for the first test that killed it. A whole run with --kill-matrix shows which tests add nothing.";
-  const heading = make("div.row.test.heading", null, make("span", null, "Test"), numbers("", "Kills", "Alone", "Ran"));
+  const heading = make("div.row.test.heading", null, make("span", null, "Test"), numbers("", "Kills", "Alone"));
   const table = make("div", null, make("p.hint", null, hint), heading, paged(shown, row).element);
   return { element: shown.length ? table : nothing("No test matches."), holds: plural(shown.length, "test"), order: [] };
 }

@@ -11,8 +11,8 @@ function folderNodes(prefix, some) {
     const isFile = members[0].path === path;
     const children = () => (isFile ? functionNodes(members[0]) : folderNodes(`${path}/`, members));
     const place = { view: isFile ? "source" : "mutants", path };
-    // Folders start open while that keeps the tree short.
-    const open = !isFile && (groups.size === 1 || run.files.length <= 60);
+    // Branches start open while that keeps the tree short.
+    const open = isFile ? run.files.length <= 3 : groups.size === 1 || run.files.length <= 60;
     return { name: isFile ? name : `${name}/`, inside, place, children, open };
   });
 }
