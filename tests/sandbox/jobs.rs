@@ -107,9 +107,7 @@ fn the_doctor_finds_every_wall_standing() {
 #[test]
 fn without_user_namespaces_nothing_starts() {
     if !rig::is_rerun() {
-        // The setting belongs to the user namespace that `unshare` makes.
-        let forbid = "echo 0 > /proc/sys/user/max_user_namespaces && exec \"$@\"";
-        rig::passes(&mut rig::rerun(&["unshare", "-r", "sh", "-c", forbid, "sh"]));
+        rig::passes(&mut rig::rerun(&rig::WITHOUT_USER_NAMESPACES));
         return;
     }
     let stop: nsmut::model::Stop = Sandbox::start(&rig::spec()).err().unwrap().downcast().unwrap();

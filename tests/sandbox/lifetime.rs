@@ -5,7 +5,7 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use nsmut::sandbox::{Mount, Service};
 use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::{env, fs};
 
 /// A word that only this test's processes have in their command line.
@@ -73,18 +73,19 @@ fn the_terminals_signals_miss_jobs_and_kill_9_leaves_nothing() {
     eventually(|| notes.path().join("alive").exists());
     assert!(!notes.path().join("hit").exists());
 
+    assert_kill_9_ends_all(&mut nsmut);
+    assert_eq!(processes_with(&mark(4)), 0);
+    assert!(!fs::read_to_string("/proc/self/mountinfo").unwrap().contains(&text(&notes)));
+}
+
+pub fn assert_kill_9_ends_all(nsmut: &mut Child) {
     let family = descendants(nsmut.id());
-    assert!(family.len() >= 6, "a worker of two, two cells, a service and a job: {family:?}");
+    assert!(family.len() >= 4, "a worker of two, a cell and a job: {family:?}");
     nsmut.kill().unwrap();
     nsmut.wait().unwrap();
     // A zombie has no command line.
-    eventually(|| {
-        family
-            .iter()
-            .all(|pid| fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default().is_empty())
-    });
-    assert_eq!(processes_with(&mark(4)), 0);
-    assert!(!fs::read_to_string("/proc/self/mountinfo").unwrap().contains(&text(&notes)));
+    let has_ended = |pid| fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default().is_empty();
+    eventually(|| family.iter().all(has_ended));
 }
 
 fn descendants(ancestor: u32) -> Vec<u32> {

@@ -3,6 +3,7 @@
 mod attach;
 mod blocked;
 mod builds;
+mod commands;
 mod home;
 mod hosts;
 mod jobs;

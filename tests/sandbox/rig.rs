@@ -11,6 +11,15 @@ use tempfile::TempDir;
 /// The ordinary user gets copies, since the originals may lie in root's home.
 pub const PROGRAM_COPY: &str = "SANDBOX_TEST_PROGRAM";
 const RERUN: &str = "SANDBOX_TEST_RERUN";
+/// Runs the words that follow. The setting belongs to the user namespace that `unshare` makes.
+pub const WITHOUT_USER_NAMESPACES: [&str; 6] = [
+    "unshare",
+    "-r",
+    "sh",
+    "-c",
+    "echo 0 > /proc/sys/user/max_user_namespaces && exec \"$@\"",
+    "sh",
+];
 
 static SYSROOT: LazyLock<PathBuf> = LazyLock::new(|| {
     let output = Command::new("rustc").args(["--print", "sysroot"]).output();

@@ -161,7 +161,7 @@ fn ceiling(limits: &Limits) -> Ceiling {
         limit.saturating_add(limit / 4).max(least).checked_next_power_of_two()
     };
     Ceiling {
-        disk: limits.disk.and_then(|bytes| above(bytes, 1 << 30)),
+        disk: limits.disk.and_then(|bytes| above(bytes, 4 << 30)),
         tasks: limits.tasks.and_then(|tasks| above(tasks, 4096)),
     }
 }
