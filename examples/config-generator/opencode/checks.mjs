@@ -8,14 +8,15 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 assert(process.env.NSMUT_SHARED, "these checks run only under nsmut; use opencode/run");
+const opencode = resolve("opencode/installed/bin/opencode");
 const folder = mkdtempSync(join(tmpdir(), "opencode-"));
 
 function opencodeRun(model, prompt) {
-  const reply = execFileSync(resolve("opencode/installed/bin/opencode"), ["run", "-m", model, prompt], {
+  const reply = execFileSync(opencode, ["run", "-m", model, prompt], {
     cwd: folder,
     env: { ...process.env, PWD: folder },
     // opencode waits for the end of any input that is not a terminal.
-    stdio: ["ignore", "pipe", "inherit"],
+    stdio: ["ignore", "pipe", "pipe"],
     encoding: "utf8",
   });
   return reply.trim();
@@ -89,4 +90,10 @@ const checks = {
   },
 };
 
-await checks[process.argv[2]]();
+try {
+  await checks[process.argv[2]]();
+} catch (error) {
+  // The last lines become the evidence in nsmut's report, so leave out the stack.
+  console.error(error.message);
+  process.exit(1);
+}

@@ -1,4 +1,4 @@
-//! The body of `GET /v1/models`. An alias is an entry of its own, marked with `alias_of`.
+//! The body of `GET /v1/models`. Each alias follows its model as an entry marked with `alias_of`.
 
 use crate::Result;
 use crate::model::Model;
@@ -19,10 +19,22 @@ pub fn read(listing: &Value) -> Result<Vec<Model>> {
     let mut models: Vec<Model> = Vec::new();
     for entry in listing["data"].as_array().ok_or("the listing has no data")? {
         let id = entry["id"].as_str().ok_or("a model has no id")?;
-        match models.iter_mut().find(|model| entry["alias_of"] == model.name) {
+        match models.last_mut().filter(|model| entry["alias_of"] == model.name) {
             Some(model) => model.aliases.push(id.into()),
             None => models.push(Model::new(id, &[])),
         }
     }
     Ok(models)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bad_listing_is_an_error() {
+        let error = |listing| read(&listing).unwrap_err().to_string();
+        assert_eq!(error(json!({})), "the listing has no data");
+        assert_eq!(error(json!({ "data": [{}] })), "a model has no id");
+    }
 }

@@ -32,28 +32,31 @@ fn entry(model: &Model) -> Value {
 mod tests {
     use super::*;
 
-    fn provider() -> Value {
+    fn generated() -> Value {
         let models = [
             Model::new("3090-gemma4-12b-32k", &[]),
             Model::new("3090-qwen38-27b-128k", &["coder"]),
         ];
-        config("http://proxy:4000/", &models)["provider"]["lan"].take()
+        config("http://proxy:4000/", &models)
     }
 
     #[test]
     fn opencode_keys_are_proxy_names() {
-        let provider = provider();
-        let models = provider["models"].as_object().unwrap();
+        let config = generated();
+        let models = config["provider"]["lan"]["models"].as_object().unwrap();
         assert_eq!(Vec::from_iter(models.keys()), ["3090-gemma4-12b-32k", "3090-qwen38-27b-128k"]);
         for (key, entry) in models {
             assert_eq!(entry.get("id"), None, "{key} has an id");
+            assert_eq!(&entry["name"], key);
         }
     }
 
     #[test]
     fn the_provider_is_the_proxy() {
-        assert_eq!(provider()["npm"], "@ai-sdk/openai-compatible");
-        assert_eq!(provider()["options"]["baseURL"], "http://proxy:4000/v1");
+        let config = generated();
+        assert_eq!(config["$schema"], "https://opencode.ai/config.json");
+        assert_eq!(config["provider"]["lan"]["npm"], "@ai-sdk/openai-compatible");
+        assert_eq!(config["provider"]["lan"]["options"]["baseURL"], "http://proxy:4000/v1");
     }
 
     #[test]

@@ -1,7 +1,7 @@
 use crate::Result;
 use crate::model::Model;
 
-/// The model with this name or alias.
+/// The first model with this name or alias.
 pub fn find<'a>(models: &'a [Model], name: &str) -> Result<&'a Model> {
     let found = models.iter().find(|model| matches(model, name));
     Ok(found.ok_or(format!("no model is called {name}"))?)
@@ -31,7 +31,11 @@ mod tests {
     use super::*;
 
     fn models() -> [Model; 3] {
-        [Model::new("a", &["fast", "small"]), Model::new("b", &["coder"]), Model::new("c", &[])]
+        [
+            Model::new("a", &["fast", "small"]),
+            Model::new("b", &["coder"]),
+            Model::new("c", &["small"]),
+        ]
     }
 
     #[test]

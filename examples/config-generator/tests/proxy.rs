@@ -7,7 +7,11 @@ fn proxy(catalog: &str) -> String {
     let catalog = Catalog::parse(catalog).unwrap();
     let listener = tiny_http::Server::http("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.server_addr());
-    std::thread::spawn(move || lan_proxy::server::serve(listener, &catalog));
+    std::thread::spawn(move || {
+        lan_proxy::server::serve(listener, &catalog);
+        // Fail now, since a request to a proxy that has stopped would wait for ever.
+        std::process::exit(1);
+    });
     url
 }
 
@@ -60,8 +64,9 @@ fn a_bad_request_is_refused_with_the_reason() {
     let refusal = |message| json!({ "error": { "message": message } });
     assert_eq!(send(minreq::get(format!("{url}/v2"))), (404, refusal("no such route")));
 
-    let chat = minreq::post(format!("{url}/v1/chat/completions")).with_body(r#"{"model":"a"}"#);
-    assert_eq!(send(chat), (400, refusal("no model is called a")));
+    let chat = |body| send(minreq::post(format!("{url}/v1/chat/completions")).with_body(body));
+    assert_eq!(chat("{}"), (400, refusal("name a model")));
+    assert_eq!(chat(r#"{ "model": "a" }"#), (400, refusal("no model is called a")));
 }
 
 /// With the guard broken, this test dials the box in `catalog.json`.
@@ -73,10 +78,15 @@ fn a_switch_is_a_dry_run_by_default() {
 }
 
 #[test]
-fn wrong_usage_fails() {
-    let output = command(&["client"]);
-    assert!(!output.status.success());
-    assert!(output.stderr.starts_with(b"usage: lan-proxy"));
+fn a_command_that_fails_says_why() {
+    let reason = |arguments: &[&str]| {
+        let output = command(arguments);
+        assert!(!output.status.success());
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert!(reason(&["client"]).starts_with("usage: lan-proxy"));
+    assert!(reason(&["switch", "absent.json", "a"]).starts_with("absent.json: "));
+    assert!(reason(&["serve", "catalog.json", "no port"]).contains("invalid socket address"));
 }
 
 /// Chats through a proxy whose one box is the fake provider, and returns the streamed deltas.
