@@ -33,10 +33,7 @@ pub fn only_affects_aside(site: &Site, family: &Family) -> bool {
         ("statement", Node::Stmt(Stmt::Macro(call))) => {
             last_name(&call.mac.path).starts_with("assert")
         }
-        ("condition", Node::Expr(Expr::If(branch))) => {
-            matches!(*branch.cond, Expr::Macro(ref call) if last_name(&call.mac.path) == "cfg")
-                || guards_aside(branch)
-        }
+        ("condition", Node::Expr(Expr::If(branch))) => guards_aside(branch),
         _ => false,
     }
 }

@@ -26,6 +26,6 @@ pub fn is_the_original(site: &Site, change: &Change) -> bool {
         }
 }
 
-fn is_number(expr: &Expr, digits: &str) -> bool {
+pub fn is_number(expr: &Expr, digits: &str) -> bool {
     matches!(expr, Expr::Lit(ExprLit { lit: Lit::Int(int), .. }) if int.base10_digits() == digits)
 }

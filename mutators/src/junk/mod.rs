@@ -4,6 +4,7 @@
 mod asides;
 mod compile_time;
 mod equal;
+mod harmless;
 mod repeats;
 #[cfg(test)]
 mod tests;
@@ -19,7 +20,7 @@ use crate::site::{Change, Site};
 pub fn of_code(site: &Site) -> Place {
     if compile_time::is_notation(site) {
         Place::CLOSED
-    } else if compile_time::is_constant(site) || asides::is_aside(site) {
+    } else if compile_time::is_constant(site) || asides::is_aside(site) || harmless::is_code(site) {
         Place::NOISE
     } else {
         Place::OPEN
@@ -30,7 +31,9 @@ pub fn of_code(site: &Site) -> Place {
 pub fn of_change(site: &Site, family: &Family, change: &Change) -> Place {
     if equal::is_the_original(site, change) {
         Place::CLOSED
-    } else if asides::only_affects_aside(site, family) || unviable::is_likely(site, family, change)
+    } else if asides::only_affects_aside(site, family)
+        || harmless::is_likely(site, family)
+        || unviable::is_likely(site, family, change)
     {
         Place::NOISE
     } else {

@@ -5,7 +5,7 @@ use crate::family::{Family, Set};
 use crate::scan::Mutation;
 use crate::site::{Change, Node, Site};
 use std::collections::HashSet;
-use syn::{Expr, ReturnType};
+use syn::{Expr, ReturnType, Stmt};
 
 /// The edit that another family would make to the same effect.
 pub fn same_as(site: &Site, family: &Family, change: &Change) -> Option<Edit> {
@@ -22,8 +22,33 @@ pub fn same_as(site: &Site, family: &Family, change: &Change) -> Option<Edit> {
                 _ => None,
             }
         }
+        ("number", _, [.., Node::Expr(Expr::Binary(binary))]) if site.is(&binary.right) => {
+            let operator = site.range(&binary.op);
+            let old: u128 = site.source[change.range.clone()].replace('_', "").parse().ok()?;
+            let raised = change.text.parse::<u128>().ok()? > old;
+            let other = match (&site.source[operator.clone()], raised) {
+                ("<", true) => "<=",
+                (">=", true) => ">",
+                ("<=", false) => "<",
+                (">", false) => ">=",
+                (operator, _) => idle(operator).filter(|_| old == 1)?,
+            };
+            edit(operator, other)
+        }
+        ("statement", Node::Stmt(Stmt::Expr(Expr::Binary(step), _)), _)
+            if super::equal::is_number(&step.right, "1") =>
+        {
+            let operator = site.range(&step.op);
+            edit(operator.clone(), idle(&site.source[operator])?)
+        }
         _ => None,
     }
+}
+
+/// What `arithmetic` puts for an operator, such that an operand of 1 does nothing.
+fn idle(operator: &str) -> Option<&'static str> {
+    let swaps = [("+", "*"), ("-", "/"), ("+=", "*="), ("-=", "/=")];
+    swaps.into_iter().find(|(old, _)| *old == operator).map(|(_, new)| new)
 }
 
 /// Keeps one of each group of mutants with the same effect, and every `classic` one.

@@ -21,6 +21,11 @@ fn only_the_set_all_mutates_asides() {
         r#"let a = b; assert!(a, "text");"#,
         "const A: u8 = 4;",
         "let a; a = b;",
+        "(vec![0; n], [0; N])",
+        "(a..n).collect()",
+        "if size_of::<A>() <= 8 { a }",
+        "if cfg!(unix) { a }",
+        "impl A { fn new() -> A { b } }",
     ] {
         assert_eq!(added("default", code), [""; 0], "{code}");
         assert_ne!(added("all", code), [""; 0], "{code}");
@@ -29,6 +34,8 @@ fn only_the_set_all_mutates_asides() {
 
 #[test]
 fn what_stands_next_to_an_aside_is_still_mutated() {
+    let code = "fn g() -> fmt::Result { a()?; b } fn h() -> io::Result<()> { a()?; b }";
+    assert_eq!(added("swallow", code), ["ignore the error of a() in f::h"]);
     assert_eq!(added("default", r#"a.first().expect("one")"#), ["replace first with last in f"]);
     assert_eq!(added("default", r#"assert!(a == b, "text")"#), ["replace == with != in f"]);
 }
@@ -44,6 +51,8 @@ fn no_set_adds_what_is_never_run_or_is_the_original() {
 
 #[test]
 fn one_effect_is_one_mutant() {
+    assert_eq!(added("default", "a += 1; (a - 1, a < 4, a > 1)"), [""; 0]);
+    assert_eq!(added("default", "a > 4"), ["replace 4 with 5 in f"]);
     assert_eq!(added("default", "g();"), [""; 0]);
     assert_eq!(added("statement", "g();"), ["delete statement g() in f"]);
     let expected = ["replace condition a with true in f", "delete statement g() in f"];
