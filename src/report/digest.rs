@@ -79,7 +79,7 @@ fn lines<'a>(Lines { file, first, last }: &Lines) -> Entry<'a> {
 
 /// Only a whole run that sought every killer can tell.
 pub fn knows_all_killers(report: &Report) -> bool {
-    report.kill_matrix && report.complete && report.shard.is_none()
+    report.kill_matrix && report.complete && report.shard.is_none() && !report.only_missed
 }
 
 fn idle_tests(report: &Report) -> Vec<Entry<'_>> {

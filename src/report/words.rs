@@ -126,6 +126,9 @@ pub fn caveats(report: &Report) -> Vec<String> {
     if report.of_change {
         caveats.push("Only what the change touches was tested.".into());
     }
+    if report.only_missed {
+        caveats.push("Only the misses of the last run were tested.".into());
+    }
     caveats
 }
 

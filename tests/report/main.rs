@@ -5,5 +5,6 @@ mod formats;
 mod hostile;
 mod limits;
 mod readers;
+mod real_run;
 mod sample;
 mod terminal;

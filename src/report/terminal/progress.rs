@@ -56,7 +56,7 @@ impl Progress {
             bar.set_message(line);
             return None;
         }
-        (logged.elapsed() >= LOG_INTERVAL).then(|| {
+        (logged.elapsed() >= LOG_INTERVAL && !self.verdicts.is_empty()).then(|| {
             *logged = Instant::now();
             line
         })

@@ -41,7 +41,7 @@ onPage("varied", "a mutant has its grounds, its commands and a link", async ({ p
   const expected = ['+    if local {', "tests::by_name", "left == right", "192.0.2.7:80", "skip(arithmetic)"];
   for (const text of expected) await sees("#detail", text);
   const [, id] = (await page.textContent("#detail")).match(/nsmut replay (\w{16})/);
-  await page.goto(`${page.url().split("#")[0]}#mutant=${id}`);
+  await page.goto(`${page.url().split("#")[0]}#mutant=${id.slice(0, 10)}`);
   await page.reload();
   await sees(".line .chosen", "!local");
   await page.click(".pin[title^='unviable']");
@@ -81,8 +81,8 @@ onPage("varied", "the keyboard is enough", async ({ page, sees }) => {
 
 onPage("varied", "the view by test tells which tests add nothing", async ({ page, sees }) => {
   await page.click("#tabs >> text=Tests");
-  await sees(".row.test", "kills nothing shop/test/api smoke");
-  await page.click(".row.test:has-text('none of its own shop/lib tests::by_price')");
+  await sees(".row.test", "kills nothing smoke shop/test/api");
+  await page.click(".row.test:has-text('none of its own tests::by_price')");
   await sees("#scope", "killed by shop/lib tests::by_price");
   assert.equal(await page.locator("#view .row").count(), 1);
 });

@@ -16,14 +16,14 @@ const pairs = (rows) => make("div.pairs", null, rows.flat().map((cell) => make("
 function testLinks(numbers, total) {
   const links = numbers.map((number) => {
     const { name } = tests[number];
-    return make("a.link", { href: address({ view: "mutants", test: name }) }, make("code", null, name));
+    return make("a.link.clipped", { href: address({ view: "mutants", test: name }), title: name }, testName(name));
   });
   return bullets(total > numbers.length ? [...links, `and ${total - numbers.length} more`] : links);
 }
 
 function diffBlock(diff) {
-  const tones = { "+": ".detected", "-": ".missed", "@": ".faint" };
-  return make("pre.diff", null, diff.split("\n").map((line) => make(`div${tones[line[0]] ?? ""}`, null, line)));
+  const tones = { "+": ".detected", "-": ".missed" };
+  return make("pre.diff", null, diff.split("\n").map((line) => make(`div${tones[line[0]] ?? ".faint"}`, null, line)));
 }
 
 function toPaste(text) {
@@ -52,7 +52,7 @@ function mutantDetail(mutant) {
     killers.length > 0 && part("Detected by", testLinks(killers, killers.length)),
     evidence && part(verdict === "unviable" ? "Compiler error" : "Evidence", make("pre", null, evidence)),
     blocked && part("Tried to reach", bullets(blocked.map((target) => make("code", null, target)))),
-    runners.length > 0 && part(`Run by ${plural(mutant.runnerCount, "test")}`, testLinks(runners, mutant.runnerCount)),
+    runners.length > killers.length && part(`Run by ${plural(mutant.runnerCount, "test")}`, testLinks(runners, mutant.runnerCount)),
     part("Run it again", toPaste(`nsmut replay ${id}`)),
     family !== "hand_written" && part("Skip it", toPaste(`// nsmut: skip(${family}) REASON`)),
   ];
@@ -60,7 +60,7 @@ function mutantDetail(mutant) {
 
 function runDetail() {
   const { nsmut, rustc, commit } = run.versions;
-  const versions = [["nsmut", nsmut], ["rustc", rustc], ["commit", commit]].filter(([, value]) => value);
+  const versions = [["nsmut", nsmut], ["rustc", rustc], ["commit", commit?.slice(0, 12)]].filter(([, value]) => value);
   const lines = ([path, first, last]) => make("code", null, `${path}:${first}${last > first ? `-${last}` : ""}`);
   const timings = run.timings.map(({ stage, seconds }) => [`${seconds.toFixed(2)}s`, stage]);
   const keys = KEYS.map(([names, does]) => [names.split(" ").flatMap((name) => [make("kbd", null, name), " "]), does]);

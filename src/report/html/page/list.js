@@ -1,13 +1,14 @@
 // The mutants in scope, by function, the most urgent first.
 
 function listRow(mutant, previous) {
+  const remark = mutant.known ? "known" : mutant.blocked && "blocked";
   const row = link(
     "a.row",
     () => amended({ mutant: mutant.id }),
     { "data-mutant": mutant.id, title: mutant.text },
     badge(mutant),
     make("code.faint.number", null, `${mutant.line}:${mutant.column}`),
-    make("code.clipped", null, mutant.known && make("span.faint", null, "(known) "), mutant.text),
+    make("code.clipped", null, remark && make("span.faint", null, `(${remark}) `), mutant.text),
   );
   if (previous?.file === mutant.file && previous.function === mutant.function) return [row];
   const name = mutant.function && make("code", null, mutant.function);

@@ -4,7 +4,9 @@ const FILTERS = ["verdict", "family", "search"];
 
 function currentRoute() {
   const route = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  const mutant = mutantsById.get(route.mutant);
+  // The terminal prints only the start of an id.
+  const mutant = route.mutant && mutants.find(({ id }) => id.startsWith(route.mutant));
+  if (mutant) route.mutant = mutant.id;
   // A bare link to a mutant shows it in its file.
   if (mutant && !route.view) return { ...route, view: "source", path: mutant.file.path };
   return { view: "mutants", ...route };

@@ -71,7 +71,8 @@ function sourceView() {
     const isUnchecked = unchecked.some(([, first, last]) => number >= first && number <= last);
     return make(
       `div.line${worst ? `.mutated.${toneOf(worst)}` : ""}${isUnchecked ? ".unchecked" : ""}`,
-      { "data-line": number },
+      // A line that wraps goes on under its own indentation.
+      { "data-line": number, style: `--hang: ${Math.min(24, lines[number - 1].text.search(/[^ ]|$/) + 4)}` },
       make("span", isUnchecked ? { title: "Changed, but has no mutant" } : null, number),
       make("span", null, code(lines[number - 1], number, here, chosen), here.map(pin)),
     );

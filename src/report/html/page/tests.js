@@ -16,7 +16,7 @@ function testsView() {
     make(
       "a.row.test",
       { href: address({ view: "mutants", test: test.name }), title: test.name },
-      make("span.clipped", null, remarkOn(test), " ", make("code", null, test.name)),
+      make("span.clipped", null, remarkOn(test), " ", testName(test.name)),
       make("span.bar", null, test.kills > 0 && make("span.detected", { style: `width: ${(100 * test.kills) / most}%` })),
       numbers(test.kills, run.knowsAllKillers ? test.alone : "–"),
     ),
