@@ -21,6 +21,8 @@ struct Climb {
     at: Id,
     /// The site must hold this node.
     floor: Id,
+    /// The site must start at this offset or before it.
+    from: usize,
     /// The arms of a switch here would drop temporaries early.
     temporaries: bool,
     /// The arms may differ in type.
@@ -82,6 +84,7 @@ impl Planner<'_> {
         Some(Climb {
             at,
             floor: floors.into_iter().flatten().min()?,
+            from: self.retyped_number(change).unwrap_or(usize::MAX),
             temporaries: node.temporaries || patched.temporaries,
             loose: !same_type || node.unique,
             unique: node.unique && !replaces,
@@ -114,7 +117,7 @@ impl Planner<'_> {
     fn expression(&self, climb: &mut Climb) -> Option<Spot> {
         let (id, node) = (climb.at, &self.tree[climb.at]);
         climb.loose = climb.loose && !self.tree.is_typed(id);
-        let stands = id <= climb.floor
+        let stands = id <= climb.floor && node.range.start <= climb.from
             && !node.binds
             && !matches!(node.kind, Kind::Arm { .. })
             && climb.patched.precedence >= node.needs
@@ -135,7 +138,10 @@ impl Planner<'_> {
     fn statements(&self, climb: &mut Climb, block: Id, last: Option<Id>) -> Option<Spot> {
         let tree = &self.tree;
         let (all, mut first) = tree.siblings(climb.at);
-        let several = last.is_some_and(|last| last != climb.at);
+        let declaration = all[..first].iter().rposition(|&id| tree[id].range.start <= climb.from);
+        let earlier = declaration.filter(|_| climb.from < tree[climb.at].range.start);
+        first = earlier.unwrap_or(first);
+        let several = earlier.is_some() || last.is_some_and(|last| last != climb.at);
         let declares = matches!(tree[climb.at].kind, Kind::Declaration { .. } | Kind::Item);
         // Without its jump, a block has the type of its end.
         let jumps = tree[climb.at].children.iter().any(|&id| tree[id].kind == Kind::Jump);
@@ -147,7 +153,7 @@ impl Planner<'_> {
         climb.temporaries = tail.is_some_and(|tail| tail.temporaries)
             || ((patches_tail || several) && climb.temporaries);
         // Without the last statement, the one before it becomes the tail unless it has a semicolon.
-        if climb.patched.empty && first > 0 && first + 1 == all.len() {
+        if climb.patched.empty && first > 0 && all[first] == climb.at && first + 1 == all.len() {
             let before = &tree[all[first - 1]];
             if before.temporaries && !self.source[..before.range.end].ends_with(';') {
                 (first, climb.temporaries) = (first - 1, true);
@@ -158,7 +164,8 @@ impl Planner<'_> {
 
         let ends_here = matches!(tree[block].role, Role::Root | Role::Branch);
         let escapes = climb.temporaries && !tree[block].ends_temporaries();
-        if climb.at > climb.floor || escapes || (climb.loose && !ends_here) {
+        let short = climb.at > climb.floor || climb.from < tree[block].range.start;
+        if short || escapes || (climb.loose && !ends_here) {
             return None;
         }
         if climb.temporaries {

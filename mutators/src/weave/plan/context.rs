@@ -2,6 +2,7 @@
 
 use super::Planner;
 use super::change::{Change, Class};
+use crate::syntax::lexer;
 use crate::weave::tree::{Id, Inferred, Kind, Role, Use, contains};
 
 impl Planner<'_> {
@@ -61,6 +62,23 @@ impl Planner<'_> {
         };
         let removes = !removed.is_empty() && change.class != Class::Offset;
         removes.then(|| tree.ancestors(change.node).filter(frees).last())?
+    }
+
+    /// Where a number is declared that may get its type from the removed code alone. In the patch
+    /// it is then an `i32` or `f64`, so the arm needs a variable of its own.
+    pub(super) fn retyped_number(&self, change: &Change) -> Option<usize> {
+        let (locals, core) = (&self.tree.locals, &change.core);
+        let is_number = |used: &&Use| used.local.inferred == Inferred::Number;
+        let numbers = locals.uses_in(core).iter().filter(is_number);
+        let words = self.tokens_in(core).iter().filter(|token| token.kind == lexer::Kind::Word);
+        let tells = change.class == Class::Other && words.count() > numbers.clone().count();
+        let adrift = |used: &&Use| {
+            let mut others = locals.uses_outside(used.local, core).peekable();
+            others.peek().is_some() && !others.any(|other| other.pins)
+        };
+        let earlier =
+            numbers.filter(|used| tells && used.tells && used.local.declared < core.start);
+        earlier.filter(adrift).map(|used| used.local.declared).min()
     }
 
     /// Whether `id` is a `vec!` in which an entry that the edit leaves alone fixes the type.

@@ -69,7 +69,7 @@ impl Planner<'_> {
         };
         let repeated = change.last_statement == Some(change.node) && self.has_twin(change.node);
         let names = self.tells_type(&evidence, site.start, change.node);
-        !repeated && (names || self.jumps_untyped(&change.core, change.node))
+        !repeated && (names || self.jumps_untyped(&evidence, change.node))
             || self.removes_shared_item(change)
     }
 

@@ -130,7 +130,11 @@ impl<'a> Planner<'a> {
         let Kind::Arm { pattern_end, spare: true } = node.kind else { return None };
         let deletes = change.new.is_empty() && change.core == node.range;
         let (range, form) = match node.children[..] {
-            _ if !deletes || self.capturing_closure(change).is_some() => return None,
+            _ if !deletes
+                || self.capturing_closure(change).or(self.retyped_number(change)).is_some() =>
+            {
+                return None;
+            }
             [guard, _] => {
                 (self.tree[guard].range.clone(), Form::Guard { binds: self.tree[guard].binds })
             }
