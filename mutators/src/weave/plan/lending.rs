@@ -64,7 +64,9 @@ impl Planner<'_> {
         let around = scope.map_or(site, |scope| &tree[scope].range);
         let evidence = match change.last_statement {
             Some(_) => change.core.clone(),
-            None if tree.is_typed(change.node) => change.core.clone(),
+            None if tree.is_typed(change.node) || tree[change.node].kind == Kind::Json => {
+                change.core.clone()
+            }
             None => around.start.max(site.start)..around.end.min(site.end).max(change.core.end),
         };
         let repeated = change.last_statement == Some(change.node) && self.has_twin(change.node);
@@ -81,7 +83,12 @@ impl Planner<'_> {
 
         let discarded = tree[choice].parent.is_some_and(|up| tree[up].kind == Kind::Statement);
         let value = !discarded && !tree.is_typed(choice) && !self.has_telling_branch(id);
-        let pattern = scrutinee.inferred == Inferred::Surely && arms.len() == 2;
+        let bound = |used: &Use| used.local.declared >= change.core.start;
+        let pattern = arms.len() == 2
+            && match scrutinee.inferred {
+                Inferred::Perhaps => tree.locals.uses_in(&change.core).iter().any(bound),
+                inferred => inferred == Inferred::Surely,
+            };
         let body = &tree[tree[id].children[tree[id].children.len() - 1]].range;
         let names = self.tells_type(&change.core, change.core.start, id);
         pattern || ((value || names || self.jumps_untyped(body, id)) && !self.has_twin(id))

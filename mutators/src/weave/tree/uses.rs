@@ -31,6 +31,7 @@ impl Lower<'_> {
             let operand =
                 matches!(node.kind, Kind::Binary { precedence, .. } if precedence != ASSIGN);
             used.tells &= !(first && operand && used.local.inferred > Inferred::Number);
+            used.tells &= node.kind != Kind::Json;
             used.pins = match node.kind {
                 Kind::Call | Kind::Method(_) | Kind::Struct { .. } | Kind::Jump | Kind::Tail => {
                     !projects
