@@ -4,13 +4,15 @@ use super::among;
 use crate::family::Family;
 use crate::site::{Node, Site};
 use crate::syntax::{callee, last_name};
-use syn::{Block, Expr, Item, Macro, Stmt};
+use syn::{Block, Expr, Item, Lit, Macro, Stmt};
 
 const LOGGING: &str = "dbg debug debug_span eprint eprintln error error_span event info info_span \
                        log log_enabled span trace trace_span warn warn_span";
 const PANICS: &str = "panic todo unimplemented unreachable";
 const CAPACITY: &str = "reserve reserve_exact shrink_to shrink_to_fit try_reserve \
                         try_reserve_exact with_capacity with_capacity_and_hasher with_capacity_in";
+const ERRORS: &str = "Err anyhow bail context ensure error eyre map_err ok_or ok_or_else \
+                      with_context wrap_err";
 const MESSAGES: &str = "expect expect_err";
 
 /// Whether the node is an aside, with all that it contains.
@@ -34,8 +36,23 @@ pub fn only_affects_aside(site: &Site, family: &Family) -> bool {
             last_name(&call.mac.path).starts_with("assert")
         }
         ("condition", Node::Expr(Expr::If(branch))) => guards_aside(branch),
+        ("string", _) => is_wording(site),
         _ => false,
     }
+}
+
+/// Whether a string is a phrase in an error. A single word may be a key or a code.
+fn is_wording(site: &Site) -> bool {
+    let makes_error = |node: &Node| {
+        let name = match node {
+            Node::Expr(expr) => callee(expr).map(ToString::to_string),
+            Node::Macro(call, _) => Some(last_name(&call.path)),
+            _ => None,
+        };
+        name.is_some_and(|name| among(&name, ERRORS))
+    };
+    matches!(site.literal(), Some(Lit::Str(text)) if text.value().trim().contains(' '))
+        && site.ancestors.iter().rev().take(6).any(makes_error)
 }
 
 fn guards_aside(branch: &syn::ExprIf) -> bool {

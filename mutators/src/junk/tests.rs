@@ -20,6 +20,7 @@ fn only_the_set_all_mutates_asides() {
         r#"panic!("at {}", a + 1)"#,
         r#"let a = b; assert!(a, "text");"#,
         "const A: u8 = 4;",
+        r#"Err(format!("cannot read {a}").into())"#,
         "let a; a = b;",
         "(vec![0; n], [0; N])",
         "(a..n).collect()",
@@ -34,6 +35,7 @@ fn only_the_set_all_mutates_asides() {
 
 #[test]
 fn what_stands_next_to_an_aside_is_still_mutated() {
+    assert_eq!(added("string", r#"Err(Missing("key"))"#).len(), 1);
     let code = "fn g() -> fmt::Result { a()?; b } fn h() -> io::Result<()> { a()?; b }";
     assert_eq!(added("swallow", code), ["ignore the error of a() in f::h"]);
     assert_eq!(added("default", r#"a.first().expect("one")"#), ["replace first with last in f"]);

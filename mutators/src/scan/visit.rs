@@ -130,7 +130,7 @@ impl<'a> Visit<'a> for Walker<'a> {
         let mut inner = Walker {
             input: self.input,
             scan: &mut *self.scan,
-            ancestors: self.ancestors.last().copied().into_iter().collect(),
+            ancestors: self.ancestors.clone(),
             declared_empty: Default::default(),
             scope: self.scope.clone(),
             place: self.place.and(Place::BEYOND_CLASSIC),
