@@ -1,11 +1,12 @@
 //! The checkout around the project. nsmut only reads it.
 
 use crate::model::Stop;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use std::ffi::OsStr;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 #[derive(Clone, Debug)]
 pub struct Git {
@@ -17,7 +18,8 @@ pub struct Git {
 
 /// A file that differs from a commit. Paths are absolute.
 pub struct Changed {
-    pub old: Option<PathBuf>,
+    /// With the name of its blob.
+    pub old: Option<(PathBuf, String)>,
     pub new: Option<PathBuf>,
 }
 
@@ -32,7 +34,7 @@ impl Git {
             "--verify",
             "HEAD",
         ];
-        let output = String::from_utf8(git(folder, args).ok()?.stdout).ok()?;
+        let output = String::from_utf8(git(folder, args).output().ok()?.stdout).ok()?;
         let mut lines = output.lines();
         Some(Git {
             root: lines.next()?.into(),
@@ -42,7 +44,7 @@ impl Git {
     }
 
     fn ask<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
-        let output = git(&self.root, args)?;
+        let output = git(&self.root, args).output()?;
         anyhow::ensure!(
             output.status.success(),
             "git failed: {}",
@@ -67,46 +69,67 @@ impl Git {
     /// What the working tree may have changed since `commit`, untracked files included.
     pub fn changed(&self, commit: &str) -> Result<Vec<Changed>> {
         let path = |bytes: &[u8]| self.root.join(OsStr::from_bytes(bytes));
-        let listing = self.ask([
-            "diff-index",
-            "--name-status",
-            "-z",
-            "-M",
-            "--ignore-submodules",
-            commit,
-            "--",
-        ])?;
+        let listing =
+            self.ask(["diff-index", "--raw", "-z", "-M", "--ignore-submodules", commit, "--"])?;
         let (mut words, mut changed) = (listing.split(|byte| *byte == 0), Vec::new());
-        while let (Some(status), Some(first)) = (words.next(), words.next().map(path)) {
-            changed.push(match status.first() {
-                Some(b'A') => Changed { old: None, new: Some(first) },
-                Some(b'D') => Changed { old: Some(first), new: None },
-                Some(b'R') => Changed { old: Some(first), new: words.next().map(path) },
-                _ => Changed { old: Some(first.clone()), new: Some(first) },
+        while let (Some(record), Some(first)) = (words.next(), words.next().map(path)) {
+            let record = String::from_utf8_lossy(record);
+            let [_, _, blob, _, status] = record.split(' ').collect::<Vec<_>>()[..] else {
+                anyhow::bail!("cannot read this line of `git diff-index`: {record}");
+            };
+            let is_new = blob.bytes().all(|digit| digit == b'0');
+            let old = (!is_new).then(|| (first.clone(), blob.to_owned()));
+            changed.push(match &status[..1] {
+                "D" => Changed { old, new: None },
+                "R" => Changed { old, new: words.next().map(path) },
+                _ => Changed { old, new: Some(first) },
             });
         }
         let untracked = self.ask(["ls-files", "-z", "--others", "--exclude-standard"])?;
-        let untracked = untracked.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+        // A repository within this one is listed as a folder.
+        let is_file = |name: &&[u8]| name.last().is_some_and(|last| *last != b'/');
+        let untracked = untracked.split(|byte| *byte == 0).filter(is_file);
         changed.extend(untracked.map(|name| Changed { old: None, new: Some(path(name)) }));
         Ok(changed)
     }
 
-    pub fn file_at(&self, commit: &str, path: &Path) -> Result<Vec<u8>> {
-        let mut name = std::ffi::OsString::from(format!("{commit}:"));
-        name.push(path.strip_prefix(&self.root)?);
-        self.ask([OsStr::new("cat-file"), OsStr::new("blob"), &name])
+    pub fn blobs(&self) -> Result<Blobs> {
+        let mut batch = git(&self.root, ["cat-file", "--batch"]);
+        let mut process = batch.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        Ok(Blobs { answers: BufReader::new(process.stdout.take().expect("piped")), process })
     }
 }
 
-fn git<S: AsRef<OsStr>>(
-    folder: &Path,
-    args: impl IntoIterator<Item = S>,
-) -> std::io::Result<Output> {
+/// One process for all files: in a copied checkout, git takes every file for changed.
+pub struct Blobs {
+    process: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Blobs {
+    pub fn read(&mut self, name: &str) -> Result<Vec<u8>> {
+        writeln!(self.process.stdin.as_mut().expect("piped"), "{name}")?;
+        let mut head = String::new();
+        self.answers.read_line(&mut head)?;
+        let size = head.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok());
+        let mut bytes = vec![0; 1 + size.with_context(|| format!("git lacks the blob {name}"))?];
+        self.answers.read_exact(&mut bytes)?;
+        bytes.pop();
+        Ok(bytes)
+    }
+}
+
+impl Drop for Blobs {
+    fn drop(&mut self) {
+        // Waiting closes its input, which ends it.
+        let _ = self.process.wait();
+    }
+}
+
+fn git<S: AsRef<OsStr>>(folder: &Path, args: impl IntoIterator<Item = S>) -> Command {
     let mut git = Command::new("git");
     // A hook's variables name its repository by relative paths.
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
-        .args(args)
-        .current_dir(folder)
-        .output()
+    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(args).current_dir(folder);
+    git
 }

@@ -4,7 +4,7 @@ use crate::config::Options;
 use crate::project::Project;
 use crate::report::Format;
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand};
+use clap::{Arg, Args, Parser, Subcommand};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
@@ -14,6 +14,14 @@ Examples:
   nsmut run --since origin/main  only what this branch changed
   nsmut run --only-missed        after writing a test, try the misses again
   nsmut show 9f3c                what became of one mutant";
+
+/// `list` accepts every option of `run`, and shows those that choose mutants.
+fn hide_if_only_for_run(arg: Arg) -> Arg {
+    const SHOWN: &str = "json dir manifest_path package workspace file exclude re exclude_re \
+                         mutators error since in_diff only_missed shard mutant config";
+    let is_shown = SHOWN.split(' ').any(|id| arg.get_id() == id);
+    arg.hide(!is_shown)
+}
 
 #[derive(Parser)]
 #[command(name = "nsmut", version, about, after_help = EXAMPLES, max_term_width = 100)]
@@ -25,9 +33,10 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Test the mutants of a Cargo project
-    #[command(after_help = EXAMPLES)]
+    #[command(after_help = "Example: nsmut run --since origin/main -- --skip slow")]
     Run(Request),
     /// Print the mutants that a run would try, without building
+    #[command(mut_args = hide_if_only_for_run)]
     List {
         /// With ids, positions and diffs
         #[arg(long)]
@@ -56,11 +65,13 @@ pub enum Command {
     Exec {
         #[command(flatten)]
         place: Place,
+        /// The program and its arguments
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<String>,
     },
     /// Print the last run in another format
     Report {
+        /// What to print
         #[arg(long)]
         format: Format,
         #[command(flatten)]
@@ -93,7 +104,7 @@ pub struct Request {
     #[serde(skip)]
     pub mutant: Vec<String>,
     /// Read this file in place of nsmut.toml
-    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
 }
 

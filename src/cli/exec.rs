@@ -4,7 +4,7 @@ use super::args::Place;
 use crate::cargo::{Toolchain, Workspace};
 use crate::engine::{self, Lab, Watch};
 use crate::journal::Output;
-use crate::model::{Status, Stop};
+use crate::model::{Event, Status, Stop};
 use crate::plan::{self, Pool};
 use crate::project::{Project, bare_spec};
 use crate::report::Console;
@@ -29,7 +29,7 @@ pub fn exec(place: Place, command: Vec<String>) -> Result<u8> {
         let spec = bare_spec(&Toolchain::of(&here)?)?;
         let job =
             Job { command, env: sandbox::environment(&spec), cwd: "/tmp".into(), ..Job::default() };
-        return status(engine::attach_live(&spec, Vec::new(), &job.cwd, &job)?, &job);
+        return engine::attach_live(&spec, Vec::new(), &job.cwd, &job).map(status);
     }
     let project = request.open()?;
     let (spec, workspace) = (project.spec()?, &project.workspace);
@@ -58,7 +58,7 @@ pub fn exec(place: Place, command: Vec<String>) -> Result<u8> {
             layers: vec![workspace.target_dir.clone()],
         });
     }
-    status(engine::attach_live(&spec, mounts, &workspace.root, &job)?, &job)
+    engine::attach_live(&spec, mounts, &workspace.root, &job).map(status)
 }
 
 pub fn shell(project: &Project) -> Result<u8> {
@@ -84,32 +84,25 @@ fn built(project: &Project, job: &Job) -> Result<u8> {
     }
     let console = Mutex::new(Console::default());
     let watch = Watch::new(false, move |event| {
-        if let (crate::model::Event::Warning(_), Ok(mut console)) = (&event, console.lock()) {
+        if let (Event::Warning(_), Ok(mut console)) = (&event, console.lock()) {
             console.event(&event);
         }
     });
-    status(
-        engine::attach_built(
-            &Lab::new(project, &snapshot, packages, &watch)?,
-            candidates.first(),
-            job,
-        )?,
-        job,
-    )
+    let lab = Lab::new(project, &snapshot, packages, &watch)?;
+    engine::attach_built(&lab, candidates.first(), job).map(status)
 }
 
 /// As a shell would give it.
-fn status(exit: Exit, job: &Job) -> Result<u8> {
-    Ok(match exit {
+fn status(exit: Exit) -> u8 {
+    match exit {
         Exit::Code(code) => code as u8,
         Exit::Signal(signal) => 128 + signal as u8,
         Exit::Over(_) | Exit::Stopped => 137,
         Exit::NotStarted(why) => {
-            crate::report::error(
-                &Stop::usage(format!("cannot run `{}` in the sandbox: {why}", job.command[0]))
-                    .into(),
-            );
+            let help =
+                "the sandbox shows the system's folders; name others in `read` under [sandbox]";
+            crate::report::error(&Stop::usage(why).help(help).into());
             127
         }
-    })
+    }
 }

@@ -4,6 +4,7 @@ mod args;
 mod exec;
 mod run;
 mod stored;
+mod supervise;
 
 use crate::model::{Run, Status, Stop};
 use crate::report::{self, Format};

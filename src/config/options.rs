@@ -13,7 +13,7 @@ pub struct Options {
     #[arg(short, long, conflicts_with = "manifest_path")]
     pub dir: Option<PathBuf>,
     /// The project's Cargo.toml
-    #[arg(long, value_name = "PATH", hide_short_help = true)]
+    #[arg(long, value_name = "PATH")]
     pub manifest_path: Option<PathBuf>,
     /// Where the results go [default: target/nsmut]
     #[arg(short, long, value_name = "DIR")]
@@ -38,85 +38,85 @@ pub struct Options {
     #[arg(short = 'F', long)]
     pub re: Vec<String>,
     /// No mutants whose names match
-    #[arg(short = 'E', long, value_name = "RE", hide_short_help = true)]
+    #[arg(short = 'E', long, value_name = "RE")]
     pub exclude_re: Vec<String>,
     /// default, classic, all, none, or families with commas
     #[arg(long, value_name = "SET")]
     pub mutators: Option<String>,
     /// Also return Err(VALUE) from functions that return a Result
-    #[arg(long, value_name = "VALUE", hide_short_help = true)]
+    #[arg(long, value_name = "VALUE")]
     pub error: Vec<String>,
     /// Only what changed since the merge base with REV
     #[arg(long, value_name = "REV", conflicts_with = "in_diff")]
     pub since: Option<String>,
     /// Only what this diff touches
-    #[arg(short = 'D', long, value_name = "FILE", hide_short_help = true)]
+    #[arg(short = 'D', long, value_name = "FILE")]
     pub in_diff: Option<PathBuf>,
     /// Only the mutants that the last run missed
     #[arg(long)]
     pub only_missed: bool,
     /// Only shard K of N, from 0; `auto` asks Slurm or GitLab
-    #[arg(long, value_name = "K/N", hide_short_help = true)]
+    #[arg(long, value_name = "K/N")]
     pub shard: Option<Part>,
 
     /// Cargo features to turn on
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub features: Vec<String>,
     /// Turn on every Cargo feature
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub all_features: bool,
     /// Turn off the default Cargo features
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub no_default_features: bool,
     /// Build with this Cargo profile
-    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
     /// Fail if Cargo.lock is out of date
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub locked: bool,
     /// Fetch no dependencies
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub offline: bool,
     /// One more argument for `cargo test`
-    #[arg(long, value_name = "ARG", allow_hyphen_values = true, hide_short_help = true)]
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     pub cargo_arg: Vec<String>,
-    /// Whose tests judge [default: the mutated package and members that depend on it]
-    #[arg(long, value_name = "NAME", value_delimiter = ',', hide_short_help = true)]
+    /// Whose tests judge [default: the package and its dependents]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub test_package: Vec<String>,
 
     /// `rebuild` compiles each mutant alone: slow, and the reference
-    #[arg(long, hide_short_help = true)]
+    #[arg(long, hide_possible_values = true)]
     pub engine: Option<EngineChoice>,
     /// Leave doctests out
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub no_doctests: bool,
     /// Set aside tests that fail unmutated
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub skip_failing_tests: bool,
     /// Find every killer, not only the first
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub kill_matrix: bool,
     /// Use no stored verdicts or hints
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub fresh: bool,
     /// A fixed limit for one test, in place of the measured one
-    #[arg(long, value_name = "SECS", value_parser = seconds, hide_short_help = true)]
+    #[arg(long, value_name = "SECS", value_parser = seconds)]
     pub timeout: Option<f64>,
     /// Memory for one test, such as 256M or 4G
-    #[arg(long, value_name = "SIZE", hide_short_help = true)]
+    #[arg(long, value_name = "SIZE")]
     pub memory: Option<Size>,
 
     /// Pass at this score even with missed mutants
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub min_score: Option<f64>,
-    /// Misses that this earlier report.json holds do not fail the run
-    #[arg(long, value_name = "REPORT", hide_short_help = true)]
+    /// Do not fail on the misses in this earlier report.json
+    #[arg(long, value_name = "REPORT")]
     pub known_misses: Option<PathBuf>,
     /// Show where the time went
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub timings: bool,
-    /// Print the run in this format too
-    #[arg(long, hide_short_help = true)]
+    /// Print the run in a format of `nsmut report`
+    #[arg(long, hide_possible_values = true)]
     pub format: Option<crate::report::Format>,
 
     /// Arguments for the test harness

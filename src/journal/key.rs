@@ -22,6 +22,8 @@ pub fn of_verdicts(lab: &Lab) -> Result<String> {
         &lab.env,
         &lab.packages,
         &lab.workspace.manifest,
+        // A build script or a test may ask git for the commit.
+        project.git.as_ref().map(|git| &git.head),
     ))?);
     for config in project.cargo_config.paths() {
         hasher.update(&std::fs::read(config)?);
@@ -56,10 +58,15 @@ pub fn of_verdicts(lab: &Lab) -> Result<String> {
     Ok(hasher.finalize().to_hex().to_string())
 }
 
-/// Equal in the shards of one run, whichever machines they run on.
-pub fn of_shards(lab: &Lab, candidates: &[Candidate]) -> String {
-    let settings = &lab.project.settings;
+/// Equal keys give equal findings at the merge base `commit`, for these mutants.
+pub fn of_base(lab: &Lab, commit: &str, candidates: &[&Candidate]) -> Result<String> {
     let ids: Vec<_> = candidates.iter().map(|it| &it.mutant.id).collect();
+    Ok(blake3::hash(&serde_json::to_vec(&(of_verdicts(lab)?, commit, ids))?).to_string())
+}
+
+/// Equal in the shards of one run, whichever machines they run on.
+pub fn of_shards(lab: &Lab, ids: &[String]) -> String {
+    let settings = &lab.project.settings;
     let commit = lab.project.git.as_ref().map(|git| &git.head);
     let run = serde_json::json!([
         env!("CARGO_PKG_VERSION"),

@@ -71,10 +71,10 @@ impl Stored {
     }
 
     /// What still holds for a run with this key.
-    pub fn under(mut self, key: String, fresh: bool) -> Stored {
-        let holds = self.key == key && !fresh;
+    pub fn under(mut self, key: String, reuses: bool) -> Stored {
+        let holds = self.key == key && reuses;
         self.verdicts.retain(|_, (finding, _)| holds && finding.verdict != Verdict::Error);
-        self.hints.retain(|_, _| !fresh);
+        self.tests.retain(|_| holds);
         Stored { key, ..self }
     }
 }
@@ -150,12 +150,13 @@ mod tests {
 
     #[test]
     fn another_key_leaves_only_hints_and_misses() {
-        let stored = |key: &str, fresh| read(JOURNAL.as_bytes()).unwrap().under(key.into(), fresh);
+        let stored =
+            |key: &str, fresh: bool| read(JOURNAL.as_bytes()).unwrap().under(key.into(), !fresh);
         assert_eq!(stored("k", false).verdicts["a"].1, "boom");
         let other = stored("other", false);
         assert!(other.verdicts.is_empty() && other.misses.unwrap().contains("b"));
         assert_eq!((&*other.hints["a"], &*other.hints["c"]), ("p/lib t", "p/lib old"));
-        assert!(stored("k", true).verdicts.is_empty() && stored("k", true).hints.is_empty());
+        assert!(stored("k", true).verdicts.is_empty() && other.tests.is_empty());
     }
 
     #[test]

@@ -53,13 +53,17 @@ impl Output {
     }
 
     pub fn save(&self, run: &Run) -> Result<()> {
+        // On a full disk this makes room, and no earlier report passes for that of this run.
+        [HTML, SOURCES].iter().try_for_each(|name| remove(&self.folder.join(name)))?;
+        let path = self.folder.join(REPORT);
+        replace(&path, |out| report::write(Format::Json, run, out))
+            .inspect_err(|_| _ = remove(&path))?;
         self.save_json(SOURCES, &run.sources)?;
-        replace(&self.folder.join(REPORT), |out| report::write(Format::Json, run, out))?;
         replace(&self.folder.join(HTML), |out| report::write(Format::Html, run, out))
     }
 
     pub fn save_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        replace(&self.folder.join(name), |out| Ok(serde_json::to_writer(out, value)?))
+        write_json(&self.folder.join(name), value)
     }
 
     /// Removes what nsmut stored, and nothing else.
@@ -107,9 +111,13 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Stop> {
     })
 }
 
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    replace(path, |out| Ok(serde_json::to_writer(out, value)?))
+}
+
 fn too_new(path: &Path, format: u32) -> Stop {
     Stop::usage(format!("{} has format {format}, from a later nsmut", path.display()))
-        .help("upgrade nsmut, or pass another folder with -o")
+        .help("upgrade nsmut, or remove that file")
 }
 
 fn draft(path: &Path) -> PathBuf {
@@ -124,5 +132,6 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
         out.flush()?;
         fs::rename(draft(path), path)
     };
-    attempt().with_context(|| format!("cannot write {}", path.display()))
+    let written = attempt().inspect_err(|_| _ = remove(&draft(path)));
+    written.with_context(|| format!("cannot write {}", path.display()))
 }

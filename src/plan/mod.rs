@@ -5,8 +5,10 @@ mod change;
 mod filter;
 mod hand_written;
 mod patch;
+mod since;
 mod test_code;
 mod test_edits;
+mod touched;
 mod unchecked;
 
 pub use candidate::{Candidate, Origin, by_file};
@@ -25,6 +27,7 @@ use cargo_metadata::TargetKind;
 use filter::Filter;
 use std::collections::BTreeSet;
 use std::path::Path;
+use touched::Touched;
 
 /// Gives the bytes of a file, by its path from the workspace root or by an absolute one.
 pub type Read<'a> = &'a (dyn Fn(&Path) -> std::io::Result<Vec<u8>> + Sync);
@@ -167,7 +170,7 @@ pub fn by_id<T>(
 }
 
 /// Deals the mutants out in turn, so that costly neighbours spread over all shards.
-pub fn shard(candidates: Vec<Candidate>, part: Option<Part>) -> Vec<Candidate> {
+pub fn shard<T>(candidates: Vec<T>, part: Option<Part>) -> Vec<T> {
     let Part { index, count } = part.unwrap_or(Part { index: 0, count: 1 });
     candidates.into_iter().skip(index).step_by(count).collect()
 }

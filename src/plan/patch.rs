@@ -35,7 +35,11 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<FilePatch>, String> {
         return Err("it is not UTF-8 text; `git diff --output=FILE` writes that".into());
     } else if text.trim().is_empty() {
         return Ok(Vec::new());
-    } else if !text.ends_with('\n') {
+    } else if text.starts_with('\x1b') {
+        // Git's `color.ui = always`.
+        text = anstream::adapter::strip_str(&text).to_string();
+    }
+    if !text.ends_with('\n') {
         text.push('\n');
     }
     let is_git = text.lines().any(|line| line.starts_with("diff --git "));

@@ -10,7 +10,7 @@ use syn::{Attribute, Item, Meta};
 pub struct TestItem {
     /// `Some` for a test function.
     pub test: Option<String>,
-    /// Without comments and layout, and with the attributes of the modules around it.
+    /// Without comments and layout, and with the names and attributes of the modules around it.
     pub tokens: String,
 }
 
@@ -18,6 +18,8 @@ pub struct TestItem {
 pub struct TestCode {
     pub items: Vec<TestItem>,
     pub lines: Vec<RangeInclusive<usize>>,
+    /// The modules in other files that only tests use.
+    pub modules: Vec<String>,
 }
 
 impl TestCode {
@@ -38,9 +40,14 @@ impl TestCode {
                     code.lines.push(lines.line(bytes.start)..=lines.line(bytes.end));
                 }
                 let test = match item {
-                    Item::Mod(syn::ItemMod { content: Some((_, items)), .. }) => {
-                        pending.push((items, is_ours, around.clone() + &spell(attributes)));
+                    Item::Mod(syn::ItemMod { ident, content: Some((_, items)), .. }) => {
+                        let around = format!("{around}{}{ident}", spell(attributes));
+                        pending.push((items, is_ours, around));
                         continue;
+                    }
+                    Item::Mod(module) => {
+                        code.modules.extend(is_ours.then(|| module.ident.to_string()));
+                        None
                     }
                     Item::Use(_) => continue,
                     Item::Fn(function) if attributes.iter().any(is_test) => {
@@ -97,24 +104,40 @@ fn is_for_tests(attribute: &Attribute) -> bool {
         || (list.path.is_ident("cfg") && names_test && !condition.starts_with("any("))
 }
 
-/// The fenced code of the doc comments, or of a Markdown file.
+/// The fenced code of a Markdown file, or of doc comments and the attributes that include docs.
 pub fn fences(text: &str, is_markdown: bool) -> Vec<String> {
-    let mut fences: Vec<String> = Vec::new();
-    let mut is_inside = false;
+    let (mut fences, mut open, mut in_block) = (Vec::new(), None::<String>, false);
     for line in text.lines().map(str::trim) {
-        let doc =
-            line.strip_prefix("///").or(line.strip_prefix("//!")).or(is_markdown.then_some(line));
-        let Some(doc) = doc.map(str::trim) else { continue };
-        let is_fence = doc.starts_with("```") || doc.starts_with("~~~");
-        if is_fence && !is_inside {
-            fences.push(String::new());
+        in_block |= line.starts_with("/**") || line.starts_with("/*!");
+        let bare = (is_markdown || in_block).then(|| line.trim_start_matches("* "));
+        in_block &= !line.ends_with("*/");
+        let Some(doc) = line.strip_prefix("///").or(line.strip_prefix("//!")).or(bare) else {
+            let includes = line.starts_with('#') && line.contains("doc = include_str!");
+            fences.extend(includes.then(|| line.to_owned()));
+            continue;
+        };
+        let doc = doc.trim();
+        match (&mut open, doc.starts_with("```") || doc.starts_with("~~~")) {
+            (None, true) => open = Some(doc.into()),
+            (Some(_), true) => fences.extend(open.take()),
+            (Some(fence), false) => fence.extend(["\n", doc]),
+            (None, false) => {}
         }
-        is_inside ^= is_fence;
-        fences
-            .last_mut()
-            .filter(|_| is_inside)
-            .into_iter()
-            .for_each(|fence| fence.extend([doc, "\n"]));
     }
-    fences
+    fences.into_iter().chain(open).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn doctests_are_found_in_each_kind_of_doc() {
+        let text = "#![doc = include_str!(\"a.md\")]\n/// Prose.\n/// ```no_run\n/// a();\n/// ```\n\
+                    /**\n * ```\n * b();\n * ```\n */\nconst C: &str = \"\n```\n\";";
+        assert_eq!(
+            fences(text, false),
+            ["#![doc = include_str!(\"a.md\")]", "```no_run\na();", "```\nb();"]
+        );
+    }
 }

@@ -1,5 +1,6 @@
 //! Which tests a change edits or deletes. A test that is only added weakens nothing.
 
+use super::Read;
 use super::test_code::{TestCode, fences};
 use crate::cargo::Workspace;
 use crate::snapshot::is_rust;
@@ -18,26 +19,38 @@ pub struct TestEdits {
     packages: BTreeSet<String>,
 }
 
+/// A file that existed at the merge base, with its text then and now.
+pub struct Edited<'a> {
+    pub path: &'a Path,
+    pub old: &'a str,
+    pub new: &'a str,
+}
+
 impl TestEdits {
-    /// Takes in a file that existed at the merge base.
-    pub fn note(&mut self, workspace: &Workspace, path: &Path, old: &str, new: &str) {
-        let Some(member) = workspace.owner(path) else { return };
-        let inner = path.strip_prefix(&member.dir).unwrap_or(path).with_extension("");
-        let is_test_file = inner.iter().filter_map(|part| part.to_str()).any(|part| {
-            part.starts_with("test")
-                || part.ends_with("_tests")
-                || part.ends_with("_test")
-                || ["snapshots", "fixtures"].contains(&part)
-        });
+    pub fn note(&mut self, workspace: &Workspace, read: Read, &Edited { path, old, new }: &Edited) {
+        let (folder, users) = match workspace.owner(path) {
+            Some(member) => (&member.dir, vec![member.name.clone()]),
+            None if path.starts_with(&workspace.root) => (&workspace.root, workspace.names()),
+            None => return,
+        };
+        let inner = path.strip_prefix(folder).unwrap_or(path).with_extension("");
+        let is_test_file = inner.iter().filter_map(|part| part.to_str()).any(is_named_for_tests);
         let is_markdown = path.extension().is_some_and(|it| it == "md");
-        let kept = fences(new, is_markdown);
-        if fences(old, is_markdown).iter().any(|fence| !kept.contains(fence)) {
-            self.doctests.insert(member.name.clone());
+        if is_markdown || is_rust(path) {
+            let kept: HashSet<_> = fences(new, is_markdown).into_iter().collect();
+            if fences(old, is_markdown).iter().any(|fence| !kept.contains(fence)) {
+                self.doctests.extend(users.clone());
+            }
         }
         if is_rust(path) {
-            self.note_code(path, old, new, is_test_file);
+            self.note_code(path, old, new, is_test_file || is_test_module(folder, path, read));
+            // A package such as `test-support` holds the assertions of others.
+            if users.len() == 1 && is_named_for_tests(&users[0]) {
+                let others = workspace.with_dependents(users.iter().cloned().collect());
+                self.packages.extend(others.into_iter().filter(|name| *name != users[0]));
+            }
         } else if is_test_file || (path.ends_with("Cargo.toml") && targets(old) != targets(new)) {
-            self.packages.insert(member.name.clone());
+            self.packages.extend(users);
         }
     }
 
@@ -80,6 +93,26 @@ impl TestEdits {
                     || files.iter().any(|file| self.files.contains(file))
             }
     }
+}
+
+fn is_named_for_tests(name: &str) -> bool {
+    let mut words = name.split(['_', '-']);
+    words.any(|word| word.starts_with("test") || ["snapshots", "fixtures"].contains(&word))
+}
+
+/// Whether a `#[cfg(test)] mod NAME;` in the package at `folder` leads to the file.
+fn is_test_module(folder: &Path, path: &Path, read: Read) -> bool {
+    path.ancestors().take_while(|module| *module != folder).any(|module| {
+        let name = module.file_stem().unwrap_or_default().to_string_lossy();
+        let beside = ["lib.rs", "main.rs", "mod.rs"].map(|file| module.with_file_name(file));
+        let above = module.parent().map(|parent| parent.with_extension("rs"));
+        let mut parents = beside.into_iter().chain(above).filter_map(|file| read(&file).ok());
+        parents.any(|bytes| {
+            let text = String::from_utf8_lossy(&bytes);
+            text.contains(&format!("mod {name};"))
+                && TestCode::of(&text, false).modules.iter().any(|it| *it == name)
+        })
+    })
 }
 
 /// What a manifest says about which tests there are.

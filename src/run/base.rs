@@ -1,87 +1,110 @@
 //! `--since` where a change edits tests: what those tests reached, and detected, at the merge base.
 
 use crate::cargo::Workspace;
-use crate::engine::{Engines, Lab, Sink, Slot, Watch};
+use crate::engine::{Engines, Lab, Sink, Watch};
+use crate::journal::{self, key};
 use crate::judge::Judgement;
-use crate::model::Finding;
+use crate::model::{Status, Stop};
 use crate::plan::{self, Candidate, Change, Pool};
 use crate::project::Project;
 use crate::sandbox;
 use crate::snapshot::{Snapshot, Subject};
 use anyhow::Result;
-use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Mutex;
 
+/// The tests that detected each mutant, by its id.
+pub type Killers = HashMap<String, Vec<String>>;
+type Hints = HashMap<String, String>;
+
 /// The project as it was at the merge base.
-pub struct Base {
-    folder: PathBuf,
-    snapshot: Snapshot,
-    workspace: Workspace,
-    /// The mutants that the change leaves as they are.
-    pub candidates: Vec<Candidate>,
+pub struct Base<'a> {
+    pub project: &'a Project,
+    pub subject: &'a Subject,
+    pub change: &'a Change,
+    pub watch: &'a Watch,
 }
 
-impl Base {
-    /// `untouched` holds the ids of those mutants.
-    pub fn open(
-        project: &Project,
-        subject: &Subject,
-        change: &Change,
-        untouched: &BTreeSet<&String>,
-    ) -> Result<Base> {
-        let folder = project.build_folder().join("base");
-        let snapshot = Snapshot::take(
-            &Subject { instead: change.base.clone(), ..subject.clone() },
-            &folder.join("source"),
-        )?;
-        let (spec, manifest) = (project.spec()?, &project.workspace.manifest);
-        let at_base = |line: &[String]| {
-            sandbox::on_host(&spec, &snapshot.binds(), &manifest.with_file_name(""), line)
-        };
-        let workspace = Workspace::load_with(manifest, &project.toolchain, at_base)?;
-        let read = |path: &Path| snapshot.read(&workspace.root.join(path));
-        let mut candidates = Pool::gather(project, &workspace, &read, None)?.candidates;
-        candidates.retain(|it| {
-            untouched.contains(&it.mutant.id) && it.skipped.is_none() && it.stale().is_none()
-        });
-        Ok(Base { folder, snapshot, workspace, candidates })
-    }
-
-    pub fn lab<'a>(&'a self, project: &'a Project, watch: &'a Watch) -> Result<Lab<'a>> {
-        let packages = plan::judges(project, &self.workspace, self.candidates.iter())?;
-        let lab = Lab::new(project, &self.snapshot, packages, watch)?;
-        Ok(Lab { workspace: &self.workspace, folder: self.folder.clone(), is_history: true, ..lab })
-    }
-
-    /// The findings at the merge base for these ids.
-    pub fn judge(
+impl Base<'_> {
+    /// For those of `untouched` that an edited test reached at the merge base, and that were
+    /// detected there. `now` is the project as it is.
+    pub fn killers(
         &self,
-        engines: &Engines,
-        slots: &mut [Slot],
-        ids: &BTreeSet<String>,
-        hints: &HashMap<String, String>,
-    ) -> Result<HashMap<String, Finding>> {
-        let which =
-            (0..self.candidates.len()).filter(|&at| ids.contains(&self.candidates[at].mutant.id));
-        let findings = Findings::default();
-        engines.judge_all(slots, which.collect(), hints, &findings)?;
-        Ok(findings.0.into_inner().expect("no worker panics"))
+        now: &Snapshot,
+        untouched: &[&Candidate],
+        hints: &Hints,
+    ) -> Result<Killers> {
+        let Base { project, change, watch, .. } = *self;
+        let lab = Lab::new(project, now, Default::default(), watch)?;
+        let key = key::of_base(&lab, &change.commit, untouched)?;
+        let path = project.build_folder().join("base.json");
+        if let Ok((stored, killers)) = journal::read_json::<(String, Killers)>(&path)
+            && stored == key
+            && !project.settings.options.fresh
+        {
+            return Ok(killers);
+        }
+        let killers = match self.find_killers(untouched, hints) {
+            // A merge base that does not build is no fault of the change.
+            Err(error) if is_broken(&error) => {
+                watch.warn(format!("edited tests go unchecked, since at the merge base {error}"));
+                return Ok(Killers::new());
+            }
+            result => result?,
+        };
+        journal::write_json(&path, &(key, &killers))?;
+        Ok(killers)
     }
+
+    fn find_killers(&self, untouched: &[&Candidate], hints: &Hints) -> Result<Killers> {
+        let Base { project, subject, change, watch } = *self;
+        watch.stage("Checking", "what the edited tests detected at the merge base");
+        let folder = project.build_folder().join("base");
+        let subject = Subject { instead: change.base.clone(), ..subject.clone() };
+        let snapshot = Snapshot::take(&subject, &folder.join("source"))?;
+        let (spec, manifest) = (project.spec()?, &project.workspace.manifest);
+        let workspace = Workspace::load_with(manifest, &project.toolchain, |line| {
+            sandbox::on_host(&spec, &snapshot.binds(), &manifest.with_file_name(""), line)
+        })?;
+        let read = |path: &Path| snapshot.read(&workspace.root.join(path));
+        let candidates = Pool::gather(project, &workspace, &read, None)?.candidates;
+        let candidates = change.twins(candidates, untouched);
+        if candidates.is_empty() {
+            return Ok(Killers::new());
+        }
+
+        let judges = plan::judges(project, &workspace, candidates.iter())?;
+        let lab = Lab::new(project, &snapshot, judges, watch)?;
+        let lab = Lab { workspace: &workspace, folder, is_history: true, ..lab };
+        let (graph, mut slots) = lab.start()?;
+        let engines = Engines::prepare(&lab, &mut slots, &graph, &candidates)?;
+        // A hint may be out of date, so it must not decide which mutants are tried.
+        let reached = engines.reached_by(&change.tests, &Hints::new());
+        watch.stage("Testing", format!("{} at the merge base", super::mutants(reached.len())));
+        let detected = Detected::default();
+        engines.judge_all(&mut slots, reached, hints, &detected)?;
+        Ok(detected.0.into_inner().expect("no worker panics"))
+    }
+}
+
+fn is_broken(error: &anyhow::Error) -> bool {
+    let status = error.downcast_ref::<Stop>().map(|stop| stop.status);
+    matches!(status, Some(Status::BaselineFails | Status::Usage))
 }
 
 #[derive(Default)]
-struct Findings(Mutex<HashMap<String, Finding>>);
+struct Detected(Mutex<Killers>);
 
-impl Sink for Findings {
-    fn judged(&self, candidate: &Candidate, judgement: Judgement) -> Result<()> {
-        self.0
-            .lock()
-            .expect("no worker panics")
-            .insert(candidate.mutant.id.clone(), judgement.finding);
+impl Sink for Detected {
+    fn judged(&self, candidate: &Candidate, Judgement { finding, .. }: Judgement) -> Result<()> {
+        let (mut killers, id) = (self.0.lock().expect("no worker panics"), &candidate.mutant.id);
+        killers.remove(id);
+        killers.extend(finding.verdict.is_detected().then(|| (id.clone(), finding.killed_by)));
         Ok(())
     }
 
+    /// The mutants that it killed are judged again.
     fn flaky(&self, _: &str) -> Result<()> {
         Ok(())
     }

@@ -13,23 +13,7 @@ use walkdir::WalkDir;
 
 /// Returns a hash for each entry.
 pub fn synchronise(survey: &Survey, folder: &Path, lock_file: &Path) -> Result<Vec<Hash>> {
-    for root in &survey.roots {
-        let mut walk = WalkDir::new(under(folder, root)).into_iter();
-        while let Some(Ok(found)) = walk.next() {
-            let path = Path::new("/").join(found.path().strip_prefix(folder)?);
-            let is_folder = found.file_type().is_dir();
-            let stays = match survey.entries.get(&path) {
-                Some(entry) => matches!(entry, Entry::Folder) == is_folder,
-                None => path == lock_file,
-            };
-            if !stays {
-                remove(found.path())?;
-                if is_folder {
-                    walk.skip_current_dir();
-                }
-            }
-        }
-    }
+    sweep(survey, folder, lock_file)?;
     let cannot = |path: &Path| format!("cannot copy {} into {}", path.display(), folder.display());
     for (path, _) in survey.entries.iter().filter(|(_, entry)| matches!(entry, Entry::Folder)) {
         fs::create_dir_all(under(folder, path)).with_context(|| cannot(path))?;
@@ -39,6 +23,27 @@ pub fn synchronise(survey: &Survey, folder: &Path, lock_file: &Path) -> Result<V
         update(path, entry, &under(folder, path)).with_context(|| cannot(path))
     };
     entries.into_par_iter().map(|(path, entry)| copy((path.as_path(), entry))).collect()
+}
+
+/// Removes all that the survey lacks. Cargo goes by mtimes, so the old copy of another checkout
+/// that shares this target folder would pass for built, once that checkout came back.
+fn sweep(survey: &Survey, folder: &Path, lock_file: &Path) -> Result<()> {
+    let mut walk = WalkDir::new(folder).min_depth(1).into_iter();
+    while let Some(Ok(found)) = walk.next() {
+        let path = Path::new("/").join(found.path().strip_prefix(folder)?);
+        let is_folder = found.file_type().is_dir();
+        let stays = match survey.entries.get(&path) {
+            Some(entry) => matches!(entry, Entry::Folder) == is_folder,
+            None => path == lock_file || survey.roots.iter().any(|root| root.starts_with(&path)),
+        };
+        if !stays {
+            remove(found.path())?;
+            if is_folder {
+                walk.skip_current_dir();
+            }
+        }
+    }
+    Ok(())
 }
 
 fn update(path: &Path, entry: &Entry, copy: &Path) -> io::Result<Hash> {

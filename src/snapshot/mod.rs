@@ -12,7 +12,7 @@ use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
-use survey::{Entry, Survey};
+use survey::Survey;
 
 /// A folder that holds this file is the output of some run, and no part of a project.
 pub const OUTPUT_MARK: &str = "nsmut.lock";
@@ -52,15 +52,7 @@ impl Snapshot {
     /// Brings the copy in `folder` up to date. Only files whose bytes changed get a new mtime.
     pub fn take(subject: &Subject, folder: &Path) -> Result<Snapshot> {
         let mut survey = Survey::of(subject);
-        for (path, bytes) in &subject.instead {
-            survey.entries.remove(path);
-            if let Some(bytes) = bytes {
-                let missing = path.ancestors().skip(1).filter(|up| survey.covers(up));
-                let missing: Vec<_> = missing.map(|up| (up.to_owned(), Entry::Folder)).collect();
-                survey.entries.extend(missing);
-                survey.entries.insert(path.clone(), Entry::Bytes(bytes.clone()));
-            }
-        }
+        subject.instead.iter().for_each(|(path, bytes)| survey.replace(path, bytes.clone()));
         let hashes = copy::synchronise(&survey, folder, &subject.lock_file)?;
         let (mut all, mut code) = (blake3::Hasher::new(), blake3::Hasher::new());
         for (path, hash) in survey.entries.keys().zip(hashes) {

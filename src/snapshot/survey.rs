@@ -3,6 +3,7 @@
 use super::{OUTPUT_MARK, Subject, is_rust};
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, Metadata};
+use std::ops::Bound::{Excluded, Unbounded};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -54,6 +55,30 @@ impl Survey {
 
     pub fn covers(&self, path: &Path) -> bool {
         self.roots.iter().any(|root| path.starts_with(root))
+    }
+
+    /// Takes the file at `path` with other bytes, or leaves it out.
+    pub fn replace(&mut self, path: &Path, bytes: Option<Vec<u8>>) {
+        let folders: Vec<_> = path.ancestors().skip(1).filter(|up| self.covers(up)).collect();
+        if let Some(bytes) = bytes {
+            while let Some(inner) = self.first_within(path) {
+                self.entries.remove(&inner);
+            }
+            self.entries.extend(folders.iter().map(|up| (up.to_path_buf(), Entry::Folder)));
+            self.entries.insert(path.into(), Entry::Bytes(bytes));
+        } else if self.first_within(path).is_none() && self.entries.remove(path).is_some() {
+            // Cargo takes an empty folder that matches `members` for a broken package.
+            for folder in folders {
+                if self.first_within(folder).is_none() {
+                    self.entries.remove(folder);
+                }
+            }
+        }
+    }
+
+    fn first_within(&self, folder: &Path) -> Option<PathBuf> {
+        let (next, _) = self.entries.range::<Path, _>((Excluded(folder), Unbounded)).next()?;
+        next.starts_with(folder).then(|| next.clone())
     }
 
     fn visit(&mut self, folder: &Path, walk: &Walk, known_small: bool) {

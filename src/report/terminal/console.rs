@@ -23,6 +23,7 @@ pub struct Console {
     unreached_entries: usize,
     other_entries: usize,
     told_of_cut: bool,
+    is_aside: bool,
 }
 
 /// The unreached mutants of one function.
@@ -33,6 +34,11 @@ struct Unreached {
 }
 
 impl Console {
+    /// One that leaves standard output to a report.
+    pub fn aside() -> Console {
+        Console { is_aside: true, ..Console::default() }
+    }
+
     pub fn event(&mut self, event: &Event) {
         match event {
             Event::Stage { verb, detail } => {
@@ -115,6 +121,9 @@ impl Console {
     }
 
     fn result(&self, styled: &str) {
+        if self.is_aside {
+            return self.status(styled);
+        }
         let _ = self.progress.suspend(|| print(io::stdout(), styled));
     }
 }

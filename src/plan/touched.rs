@@ -1,0 +1,94 @@
+//! The lines of one file that a change touches.
+
+use super::patch::{self, Side};
+use similar::DiffTag;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+#[derive(Default)]
+pub struct Touched {
+    pub lines: BTreeSet<usize>,
+    /// Lines were deleted just before these.
+    gaps: BTreeSet<usize>,
+    /// The first line of each stretch that stayed, with its number before the change.
+    stayed: BTreeMap<usize, usize>,
+}
+
+impl Touched {
+    pub fn between(old: &str, new: &str) -> Touched {
+        let [old, new] = [old, new].map(|text| text.lines().map(patch::bare).collect::<Vec<_>>());
+        let mut touched = Touched::default();
+        for step in similar::capture_diff_slices(similar::Algorithm::Patience, &old, &new) {
+            let (tag, gone, come) = step.as_tag_tuple();
+            if tag == DiffTag::Equal {
+                touched.stayed.insert(come.start + 1, gone.start + 1);
+            } else {
+                old[gone].iter().for_each(|line| touched.note(Side::Old, come.start + 1, line));
+                come.for_each(|index| touched.note(Side::New, index + 1, new[index]));
+            }
+        }
+        touched
+    }
+
+    /// Fails with the first line at which `text` is not the new side of the patch.
+    pub fn by(file: &patch::FilePatch, text: &str) -> Result<Touched, usize> {
+        let (lines, mut touched) = (text.lines().collect::<Vec<_>>(), Touched::default());
+        for hunk in &file.hunks {
+            let mut number = hunk.new_start;
+            for (side, line) in &hunk.lines {
+                touched.note(*side, number, line);
+                if *side == Side::Old {
+                    continue;
+                }
+                if lines.get(number.wrapping_sub(1)).is_none_or(|it| patch::bare(it) != line) {
+                    return Err(number);
+                }
+                number += 1;
+            }
+        }
+        Ok(touched)
+    }
+
+    /// Blank lines and comments change no function, but for a comment that skips mutants.
+    fn note(&mut self, side: Side, number: usize, line: &str) {
+        let line = line.trim_start();
+        let is_inert = line.is_empty() || (line.starts_with("//") && !line.contains("nsmut:"));
+        match side {
+            Side::Old if !is_inert => _ = self.gaps.insert(number),
+            Side::New if !is_inert => _ = self.lines.insert(number),
+            _ => {}
+        }
+    }
+
+    pub fn any_in(&self, lines: RangeInclusive<usize>) -> bool {
+        let is_inside = |gap: &usize| gap > lines.start();
+        self.lines.range(lines.clone()).next().is_some()
+            || self.gaps.range(lines.clone()).any(is_inside)
+    }
+
+    /// Where a line that is not touched stood before.
+    pub fn earlier(&self, line: usize) -> usize {
+        self.stayed.range(..=line).next_back().map_or(line, |(now, then)| line - now + then)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deletion_touches_only_what_stands_around_it() {
+        let touched = Touched::between("a\nb\nc\nd\n", "a\r\nc\r\nd\r\ne\r\n");
+        assert_eq!(
+            [1..=1, 1..=2, 2..=3, 4..=4].map(|lines| touched.any_in(lines)),
+            [false, true, false, true]
+        );
+        assert_eq!([1, 2, 3].map(|line| touched.earlier(line)), [1, 3, 4]);
+    }
+
+    #[test]
+    fn a_comment_touches_nothing_unless_it_was_code() {
+        assert!(!Touched::between("/// a\nb\nc\n", "/// z\nb\n\n// why\nc\n").any_in(1..=5));
+        assert!(Touched::between("a\nb\nc\n", "a\n// b\nc\n").any_in(1..=3));
+    }
+}

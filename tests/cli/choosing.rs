@@ -1,0 +1,82 @@
+//! Which mutants are tried, and which of them fail the run.
+
+use crate::project::*;
+
+#[test]
+fn the_loop_from_a_miss_to_a_test() {
+    let project = Project::with(&[]);
+    project.sh("nsmut run --only-missed").exits(1).complains("no earlier run");
+    let id = project.run("", 2).id(OLD_MISSES[1]).to_owned();
+    project.append("tests/it.rs", "#[test]\nfn young() {\n    assert!(!subject::is_old(1));\n}\n");
+    let report = project.run("--only-missed", 2);
+    assert_eq!((report.mutants().len(), report.misses()), (2, vec![OLD_MISSES[1]]));
+    assert_eq!(project.run(&format!("--mutant {}", &id[..6]), 2).mutants().len(), 1);
+    // A slip keeps the misses.
+    project.run("-F nothing", 7);
+    project.append("tests/it.rs", "#[test]\nfn old() {\n    assert!(subject::is_old(100));\n}\n");
+    assert_eq!(project.run("--only-missed", 0).mutants().len(), 1);
+    assert_eq!(project.run("--only-missed", 0).mutants().len(), 0);
+}
+
+#[test]
+fn known_misses_and_a_least_score_let_a_run_pass() {
+    let project = Project::with(&[]);
+    project.run("--min-score 50.1", 2);
+    project.run("--min-score 50", 0);
+    let known = "--known-misses target/nsmut/report.json";
+    project.edit("src/lib.rs", "pub fn is_old", "// Moves it down.\npub fn is_old");
+    assert_eq!(project.run(known, 0).mutant(OLD_MISSES[0])["known"], true);
+    project.edit("tests/it.rs", SECOND_ASSERTION, "");
+    assert_eq!(project.run(known, 2).misses(), [ALWAYS_EVEN]);
+}
+
+#[test]
+fn the_command_line_beats_nsmut_toml_which_beats_mutants_toml() {
+    let inherited = "examine_re = ['is_even.*true']\ntimeout_multiplier = 2\n";
+    let project = Project::with(&[(".cargo/mutants.toml", inherited)]);
+    project.sh("nsmut list").exits(0).complains("`timeout_multiplier` in .cargo/mutants.toml");
+    assert_eq!(project.list(""), [ALWAYS_EVEN]);
+    project.append("nsmut.toml", "re = 'is_old'\n");
+    assert_eq!(project.list(""), OLD_MISSES);
+    assert_eq!(project.list("-F 'is_old.*true'"), OLD_MISSES[..1]);
+    project.write("other.toml", "mutators = 'none'");
+    assert_eq!(project.list("--config other.toml"), [""; 0]);
+}
+
+#[test]
+fn a_skip_comment_gives_its_reason_and_an_idle_one_a_warning() {
+    let project = Project::with(&[]);
+    project.edit("src/lib.rs", "pub fn is_old", "// nsmut: skip only a guess\npub fn is_old");
+    project.append("src/lib.rs", "// nsmut: skip nothing\npub struct Empty;\n");
+    project.sh("nsmut run").exits(0).complains("src/lib.rs:9");
+    let report = project.report("target/nsmut");
+    let skipped = report.mutant(OLD_MISSES[0]);
+    assert_eq!([&skipped["verdict"], &skipped["evidence"]], ["skipped", "only a guess"]);
+    assert_eq!(project.list("").len(), 2);
+}
+
+#[test]
+fn a_hand_written_mutant_must_apply_compile_and_die_to_its_test() {
+    let project = Project::with(&[]);
+    project.write("tests/other.rs", "#[test]\nfn idle_parity() {}\n");
+    project.write(
+        "m.patch",
+        "--- a/src/lib.rs\n+++ b/src/lib.rs\n@@ -2 +2 @@\n-    n.is_multiple_of(2)\n+    n > 0\n",
+    );
+    let mutant = |name: &str, find: &str, replace: &str, killer: &str| {
+        format!(
+            "[[mutant]]\nname = '{name}'\nfile = 'src/lib.rs'\nfind = '{find}'\nreplace = '{replace}'\nkilled_by = ['{killer}']\n"
+        )
+    };
+    project.append("nsmut.toml", "[[mutant]]\nname = 'patched'\npatch = 'm.patch'\n");
+    project.append("nsmut.toml", &mutant("right", "(2)", "(3)", "parity"));
+    assert_eq!(project.run("--mutators none", 0).0["summary"]["killed"], 2);
+
+    project.append("nsmut.toml", &mutant("stale", "(7)", "(3)", "parity"));
+    project.append("nsmut.toml", &mutant("broken", "(2)", "()", "parity"));
+    project.append("nsmut.toml", &mutant("other", "(2)", "(3)", "idle_parity"));
+    let said = project.sh("nsmut run --mutators none --min-score 0").exits(2);
+    said.prints("it is stale: src/lib.rs does not hold the text of `find`")
+        .prints("it is unviable")
+        .prints("it was not killed by `idle_parity`, but by `subject/it parity`");
+}

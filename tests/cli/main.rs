@@ -1,0 +1,12 @@
+//! The command line, driven as a user would: the real binary, on small crates in real repositories.
+
+mod bad_input;
+mod choosing;
+mod commands;
+mod in_diff;
+mod interruption;
+mod places;
+mod project;
+mod reuse;
+mod shards;
+mod since;

@@ -1,0 +1,174 @@
+//! `--since`: a change fails for what it brought, and for nothing else.
+
+use crate::project::*;
+use serde_json::json;
+
+#[test]
+fn it_tests_what_the_branch_and_the_working_tree_changed() {
+    let project = Project::with(&[]).committed();
+    let elsewhere = "git checkout -qb other; sed -i s/99/98/ src/lib.rs; git commit -qam other";
+    project.sh(&format!("{elsewhere}; git checkout -q main")).exits(0);
+    assert!(project.run("--since other", 0).mutants().is_empty());
+
+    project.edit("src/lib.rs", "of(2)", "of(2u32)");
+    project.sh("git commit -qam committed").exits(0);
+    let said = project.sh("nsmut run --since other").exits(0);
+    assert!(!said.err.contains("merge base"), "{}", said.err);
+    assert_eq!(project.report("target/nsmut").mutants().len(), 2);
+
+    project.append("src/lib.rs", "pub mod new;\npub struct Unmutated(pub u8);\n");
+    project.write("src/new.rs", "pub fn yes() -> bool {\n    true\n}\n");
+    project.sh("nsmut run --since other").exits(2).prints("src/lib.rs:8");
+    let report = project.report("target/nsmut");
+    assert_eq!(report.misses(), ["replace yes -> bool with false"]);
+    assert_eq!(report.0["unchecked"][0], json!({ "file": "src/lib.rs", "first": 8, "last": 9 }));
+}
+
+#[test]
+fn a_deleted_assertion_fails_and_names_the_lost_killer() {
+    let project = Project::with(&[]).committed();
+    project.edit("tests/it.rs", SECOND_ASSERTION, "");
+    let first = project.sh("nsmut run --since base").exits(2);
+    let without_time = regex::Regex::new("mutants in .*?: ").unwrap();
+    insta::assert_snapshot!("lost_killer", without_time.replace(&first.out, "mutants: "));
+    let report = project.report("target/nsmut");
+    assert_eq!(report.misses(), [ALWAYS_EVEN]);
+    assert_eq!(report.mutant(ALWAYS_EVEN)["lost_killers"], json!(["subject/it parity"]));
+
+    // Again, with nothing to build at either end.
+    assert_eq!(project.sh("nsmut run --since base").exits(2).err, "");
+    assert_eq!(project.report("target/nsmut").reused(), 2);
+    project.sh("nsmut run --since base --shard 0/2 -o target/0 || true").exits(0);
+    project.sh("nsmut run --since base --shard 1/2 -o target/1 || true").exits(0);
+    project.sh("nsmut merge -o target/all target/0 target/1").exits(2);
+    assert_eq!(project.report("target/all").verdicts(), report.verdicts());
+}
+
+#[test]
+fn a_test_that_is_deleted_ignored_or_moved_away_loses_its_kills() {
+    let project = Project::with(&[]).committed();
+    for edit in [
+        "rm -r tests",
+        "sed -i '1i #[ignore]' tests/it.rs",
+        "mkdir tests/old; git mv tests/it.rs tests/old",
+        "sed -i '1a autotests = false' Cargo.toml",
+    ] {
+        project.reset();
+        project.sh(edit).exits(0);
+        let misses = [ALWAYS_EVEN, "replace is_even -> bool with false"];
+        assert_eq!(project.run("--since base", 2).misses(), misses, "{edit}");
+    }
+}
+
+#[test]
+fn an_older_miss_under_an_edited_test_does_not_fail_the_run() {
+    let test = TEST.replace(SECOND_ASSERTION, "subject::is_old(1);");
+    let project = Project::with(&[("tests/it.rs", &test)]).committed();
+    project.edit("tests/it.rs", "is_even(2)", "is_even(4)");
+    let verdicts = project.run("--since base", 0).verdicts();
+    assert_eq!(verdicts.into_values().collect::<Vec<_>>(), ["killed"]);
+}
+
+#[test]
+fn a_weakened_doctest_fails() {
+    let doctest = format!("/// ```\n/// {SECOND_ASSERTION}\n/// ```\n{LIBRARY}");
+    let manifest = MANIFEST.replace("doctest = false", "");
+    let project = Project::of(&[("Cargo.toml", &manifest), ("src/lib.rs", &doctest)]).committed();
+    project.edit("src/lib.rs", SECOND_ASSERTION, "subject::is_even(3);");
+    assert_eq!(project.run("--since base", 2).misses(), [ALWAYS_EVEN]);
+}
+
+#[test]
+fn weakened_shared_test_code_and_data_fail() {
+    let test = "#[test]\nfn all() {\n    for line in include_str!(\"../tests/odd.txt\").lines() {\n        \
+                checks::refute(is_even(line.parse().unwrap()));\n    }\n}\n";
+    let project = Project::of(&[
+        ("Cargo.toml", MANIFEST),
+        ("src/lib.rs", &format!("{LIBRARY}#[cfg(test)]\nmod checks;\n{test}")),
+        ("src/checks.rs", "pub fn refute(it: bool) {\n    assert!(!it);\n}\n"),
+        ("tests/odd.txt", "3\n"),
+    ])
+    .committed();
+    for edit in ["sed -i /assert/d src/checks.rs", ": > tests/odd.txt"] {
+        project.reset();
+        project.sh(edit).exits(0);
+        assert_eq!(project.run("--since base", 2).misses(), [ALWAYS_EVEN], "{edit}");
+    }
+}
+
+#[test]
+fn a_renamed_file_keeps_its_old_misses_and_its_old_kills() {
+    let library = "mod one;\npub use one::*;\n";
+    let project = Project::with(&[("src/lib.rs", library), ("src/one.rs", LIBRARY)]).committed();
+    for rename in ["git mv", "mv"] {
+        project.reset();
+        project
+            .sh(&format!("{rename} src/one.rs src/two.rs; sed -i s/one/two/ src/lib.rs"))
+            .exits(0);
+        assert_eq!(project.list("--since base"), [""; 0], "{rename}");
+    }
+    project.edit("src/two.rs", "pub fn", "// Moves each line down.\npub fn");
+    project.edit("tests/it.rs", SECOND_ASSERTION, "");
+    assert_eq!(project.run("--since base", 2).misses(), [ALWAYS_EVEN]);
+}
+
+#[test]
+fn a_const_loses_its_killer_though_no_test_runs_it() {
+    let project = Project::with(&[
+        ("src/lib.rs", "pub const SIZE: u32 = 2 + 3;\n"),
+        ("tests/it.rs", "#[test]\nfn size() {\n    assert_eq!(subject::SIZE, 5);\n}\n"),
+    ])
+    .committed();
+    project.edit("tests/it.rs", "assert_eq!(subject::SIZE, 5)", "assert!(subject::SIZE > 4)");
+    assert_eq!(project.run("--since base", 2).misses(), ["replace + with *"]);
+}
+
+#[test]
+fn in_a_workspace_below_the_git_root_another_members_test_counts() {
+    let member = |name| MANIFEST.replace("subject", name) + "[dependencies]\n";
+    let project = Project::of(&[
+        ("rust/Cargo.toml", "[workspace]\nmembers = ['crates/*']\nresolver = '2'\n"),
+        ("rust/nsmut.toml", "mutators = 'classic'\njobs = 1\n"),
+        ("rust/crates/subject/Cargo.toml", MANIFEST),
+        ("rust/crates/subject/src/lib.rs", LIBRARY),
+        ("rust/crates/user/Cargo.toml", &(member("user") + "subject.path = '../subject'\n")),
+        ("rust/crates/user/src/lib.rs", TEST),
+    ])
+    .committed();
+    project.edit("rust/crates/user/src/lib.rs", SECOND_ASSERTION, "");
+    // Neither a new member nor a repository within this one was there at the merge base.
+    project.write("rust/crates/new/Cargo.toml", &member("new"));
+    project.write("rust/crates/new/src/lib.rs", "");
+    project.sh("git init -q rust/other; touch rust/other/file").exits(0);
+    project.sh("cd rust/crates/subject/src; nsmut run --workspace --since base").exits(2);
+    let report = project.report("rust/target/nsmut");
+    assert_eq!((report.misses(), &report.0["git_prefix"]), (vec![ALWAYS_EVEN], &json!("rust/")));
+}
+
+#[test]
+fn a_broken_merge_base_is_no_fault_of_the_change() {
+    let project = Project::with(&[("tests/it.rs", &TEST.replace("(2)", "(two)"))]).committed();
+    project.write("tests/it.rs", TEST);
+    project.sh("nsmut run --since base").exits(0).complains("edited tests go unchecked");
+}
+
+#[test]
+fn a_new_hand_written_mutant_is_part_of_the_change() {
+    let project = Project::with(&[]).committed();
+    let mutant = "[[mutant]]\nname = 'thirds'\nfile = 'src/lib.rs'\nfind = '(2)'\nreplace = '(3)'";
+    project.append("nsmut.toml", mutant);
+    assert_eq!(project.list("--since base"), ["thirds"]);
+}
+
+#[test]
+fn without_a_merge_base_it_says_how_to_get_one() {
+    let project = Project::with(&[]);
+    project.sh("nsmut run --since main").exits(1).complains("needs a git checkout");
+    let project = project.committed();
+    project.sh("nsmut run --since mian").exits(1).complains("no merge base of `mian`");
+    let clone = "git branch old; git commit -qm next --allow-empty; \
+                 git clone -q --depth 1 --no-single-branch \"file://$PWD\" ../shallow; cd ../shallow";
+    let said = project.sh(&format!("{clone}; nsmut run --since origin/old"));
+    said.exits(1).complains("git fetch --unshallow");
+    project.sh("cd ../shallow; git fetch -q --unshallow; nsmut run --since origin/old").exits(0);
+}
