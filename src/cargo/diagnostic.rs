@@ -21,6 +21,7 @@ pub struct CompileError {
 #[derive(Clone, Debug)]
 pub struct Place {
     pub file: PathBuf,
+    pub line: usize,
     pub bytes: Range<usize>,
 }
 
@@ -74,6 +75,7 @@ fn places<'a>(spans: impl Iterator<Item = &'a DiagnosticSpan>, cwd: &Path) -> Ve
     };
     let place = |span: &DiagnosticSpan| Place {
         file: super::shim::unmirrored(&normal(&cwd.join(&span.file_name))),
+        line: span.line_start,
         bytes: span.byte_start as usize..span.byte_end as usize,
     };
     spans.flat_map(outward).map(place).collect()

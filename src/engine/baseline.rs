@@ -121,6 +121,8 @@ pub fn survey(
             (attempt, reading) = run(PATIENCE)?;
         }
         readings.push(reading);
+        // What it would take on a machine with nothing else to do.
+        attempt.usage.wall = attempt.usage.wall.min(attempt.usage.cpu + attempt.usage.idle);
         if !attempt.went_wrong() {
             attempt.log = String::new();
         }

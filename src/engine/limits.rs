@@ -53,6 +53,7 @@ impl Budget {
             wall: Some(Duration::from_secs(20) + took * 5 * self.jobs.min(4) as u32),
             memory: Some(self.share().min(2 * MEMORY).max(2 * memory)),
             disk: Some(DISK),
+            tasks: Some(TASKS),
             ..Limits::default()
         }
     }
@@ -62,6 +63,7 @@ impl Budget {
         let wall = Some(self.timeout.unwrap_or(wall));
         Limits {
             wall,
+            idle: wall,
             cpu: None,
             memory: self.memory.or(room),
             disk: room,
@@ -73,9 +75,14 @@ impl Budget {
     /// For tests that needed `usual` unmutated.
     pub fn for_tests(&self, usual: Usage, pace: Pace) -> Limits {
         let (second, share) = (Duration::from_secs(1), self.share());
-        let cpu = 4 * second + (50 * usual.cpu).min(10 * usual.cpu + 20 * second);
+        let (cpu, idle) = (
+            3 * second + (50 * usual.cpu).min(10 * usual.cpu + 20 * second),
+            5 * second + 5 * usual.idle,
+        );
         let wide = Limits {
-            wall: Some(self.timeout.unwrap_or(second + cpu + 5 * usual.wall)),
+            // Only a machine that barely runs reaches this before the other two.
+            wall: Some(self.timeout.unwrap_or(idle + 20 * cpu)),
+            idle: Some(self.timeout.unwrap_or(idle)),
             cpu: self.timeout.is_none().then_some(cpu),
             memory: Some(self.memory.unwrap_or(MEMORY.min(share / 3 * 2).max(2 * usual.memory))),
             disk: Some(DISK.min(share / 3).max(2 * usual.disk)),
@@ -86,7 +93,8 @@ impl Budget {
         match pace {
             Pace::Wide => wide,
             Pace::Narrow => Limits {
-                wall: wide.wall.min(Some(second / 2 + 3 * usual.wall)),
+                wall: wide.wall,
+                idle: wide.idle.min(Some(second / 4 + 2 * usual.idle)),
                 cpu: Some(second / 10 + 5 * usual.cpu),
                 memory: least(wide.memory, 128 * MIB + 4 * usual.memory),
                 disk: least(wide.disk, 64 * MIB + 4 * usual.disk),

@@ -114,6 +114,7 @@ impl Program {
             cwd,
             pty,
             trace: true,
+            foresee: lab.spec.services.is_empty(),
             keep_bytes: KEPT.0 + KEPT.1 * tests,
             ..Job::default()
         }

@@ -10,6 +10,9 @@ use crate::sandbox::{Env, Limits, View};
 use anyhow::Result;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+const SUSPICION: Duration = Duration::from_millis(10);
 
 #[derive(Clone)]
 pub struct Stage {
@@ -122,6 +125,7 @@ impl Stage {
         let program = &self.programs[batch.group];
         let mut job = program.job(lab, roster, batch);
         job.limits = limits;
+        job.suspect_after = pace.map(|_| SUSPICION + 3 * roster.usage(&batch.tests).cpu);
         // The first failure is enough to go on with, unless it may be a flaky test's.
         let is_first_look = pace == Some(Pace::Narrow)
             && batch.tests.len() > 1

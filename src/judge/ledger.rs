@@ -32,11 +32,13 @@ pub(super) struct Pages {
     standing: HashMap<TestId, Standing>,
     /// Unmutated passes. Each engine has its own build, and so its own count.
     pub passes: HashMap<(Engine, Vec<TestId>), Passes>,
-    /// The time spent on unmutated runs of single tests, by group.
-    pub spent: HashMap<(Engine, usize), Duration>,
+    /// How many tests of each group have earned trust in runs of their own.
+    pub trusted_alone: HashMap<(Engine, usize), usize>,
     /// What the sandbox stopped in unmutated runs.
     pub blocked: HashMap<Batch, Vec<Blocked>>,
     pub kills: HashMap<TestId, u32>,
+    /// What a test's last failure cost. A property test that shrinks its input fails slowly.
+    pub failing: HashMap<TestId, Duration>,
     pub kills_at: HashMap<String, HashMap<TestId, u32>>,
 }
 
@@ -103,14 +105,15 @@ impl Ledger {
             }
         }
         pages.blocked.insert(batch.clone(), attempt.blocked.clone());
-        if !is_shared {
-            *pages.spent.entry((engine, batch.group)).or_default() += attempt.usage.wall;
-        }
         let singles = attempt.passed.iter().filter(|_| is_shared).map(|&test| vec![test]);
         for tests in singles.chain([batch.tests.clone()]) {
             let passes = pages.passes.entry((engine, tests)).or_default();
             *passes = Passes { count: passes.count + 1, last: Some(Instant::now()) };
         }
+    }
+
+    pub(super) fn note_failure(&self, test: TestId, attempt: &Attempt) {
+        self.pages().failing.insert(test, attempt.usage.cpu + attempt.usage.idle);
     }
 
     pub(super) fn note_kill(&self, place: &str, test: TestId) {

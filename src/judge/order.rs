@@ -101,13 +101,15 @@ fn ranked(roster: &Roster, ledger: &Ledger, case: &Case) -> Vec<(TestId, f64, St
         if case.hint == Some(name) {
             weight += 1e6;
         }
-        (test, weight, pages.standing(test))
+        let wall = roster.tests[test].usage.wall;
+        let failing = pages.failing.get(&test).copied().unwrap_or_default();
+        // A new killer must first earn trust.
+        let cost = wall.max(failing) + if anywhere == 0 { 2 * wall } else { Duration::ZERO };
+        let cost = (cost + Duration::from_millis(1)).as_nanos() as f64 / weight;
+        (cost as u64, (test, weight, pages.standing(test)))
     };
     let mut ranked: Vec<_> = covering.into_iter().map(weigh).collect();
     drop(pages);
-    ranked.sort_by_cached_key(|&(test, weight, _)| {
-        ((roster.tests[test].usage.wall + Duration::from_millis(1)).as_nanos() as f64 / weight)
-            as u64
-    });
-    ranked
+    ranked.sort_by_key(|(cost, _)| *cost);
+    ranked.into_iter().map(|(_, test)| test).collect()
 }

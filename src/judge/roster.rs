@@ -71,9 +71,10 @@ impl Roster {
         let mut sum =
             if group.together || tests.len() > 1 { group.usage } else { Usage::default() };
         if !group.together {
-            (sum.wall, sum.cpu) = (Duration::ZERO, Duration::ZERO);
+            (sum.wall, sum.idle, sum.cpu) = Default::default();
             for usage in tests.iter().map(|&test| self.tests[test].usage) {
                 sum.wall += usage.wall;
+                sum.idle += usage.idle;
                 sum.cpu += usage.cpu;
                 sum.memory = sum.memory.max(usage.memory);
                 sum.disk = sum.disk.max(usage.disk);

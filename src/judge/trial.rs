@@ -126,7 +126,7 @@ impl<'a> Trial<'a> {
                 .filter(is_handy)
                 .filter(|it| ledger.standing(**it) == Standing::Steady);
             let others: Vec<_> = others.copied().collect();
-            let is_cheap = first.end == End::Over(Excess::Hits) && first.usage.wall < QUICK;
+            let is_cheap = first.usage.cpu + first.usage.idle < 4 * QUICK;
             for &other in others.iter().step_by(others.len() / STAND_INS + 1).filter(|_| is_cheap) {
                 let batch = Batch::of(roster, other);
                 let attempt = self.attempt(&batch, Pace::Narrow)?;
@@ -204,6 +204,9 @@ impl<'a> Trial<'a> {
         let attempt = self.bench.mutated(batch, pace)?;
         if let [test] = batch.tests[..] {
             self.ran_alone.insert(test);
+            if attempt.end == End::Failed {
+                self.trust.ledger.note_failure(test, &attempt);
+            }
         }
         self.passed.extend(&attempt.passed);
         if !attempt.blocked.is_empty()

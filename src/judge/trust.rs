@@ -8,12 +8,15 @@ use std::time::Duration;
 /// A test that fails one time in four passes twenty times in a row once in three hundred.
 const PASSES: u32 = 20;
 /// A slow test gets as many passes as fit into this time, but never fewer than `FEWEST`.
-const TIME: Duration = Duration::from_secs(2);
+const TIME: Duration = Duration::from_secs(1);
 const FEWEST: u32 = 3;
 /// A pass is recent for this long, or for ten times the test's own time.
 const RECENT: Duration = Duration::from_millis(500);
 /// A test that has behaved oddly needs this many times the passes.
 const DOUBT: u32 = 5;
+
+/// About this many quick tests in one process cost as much as one alone.
+const BULK_SHARE: usize = 24;
 
 pub struct Trust<'a> {
     pub roster: &'a Roster,
@@ -45,16 +48,21 @@ impl Trust<'_> {
             if passes.count >= if in_doubt { DOUBT * usual } else { usual } && is_recent {
                 return Ok(true);
             }
-            let in_bulk = is_single
-                && standing == Standing::Steady
-                && passes.count < usual
-                && self.bulk_pays(batch.group);
-            let batch =
-                if in_bulk { &self.ledger.sharers(self.roster, batch.group) } else { batch };
+            let bulk = (is_single && standing == Standing::Steady && passes.count < usual)
+                .then(|| self.bulk(test))
+                .flatten();
+            let batch = bulk.as_ref().unwrap_or(batch);
             let attempt = bench.unmutated(batch)?;
             self.ledger.note_unmutated(self.roster, self.engine, batch, &attempt);
-            if in_bulk && attempt.passed.binary_search(&test).is_err() {
+            if bulk.is_some() && attempt.passed.binary_search(&test).is_err() {
                 self.ledger.lower(test, Standing::Loner);
+            } else if bulk.is_none() && passes.count + 1 == usual {
+                *self
+                    .ledger
+                    .pages()
+                    .trusted_alone
+                    .entry((self.engine, batch.group))
+                    .or_default() += 1;
             }
         }
     }
@@ -69,15 +77,23 @@ impl Trust<'_> {
         Ok(attempt.blocked)
     }
 
-    /// One run of a whole group is a pass for each of its tests. That is worth its price once
-    /// single runs have cost a good part of it.
-    fn bulk_pays(&self, group: usize) -> bool {
-        let spent =
-            self.ledger.pages().spent.get(&(self.engine, group)).copied().unwrap_or_default();
-        let group = &self.roster.groups[group];
-        let baseline: Duration =
-            self.roster.tests[group.tests.clone()].iter().map(|it| it.usage.wall).sum();
-        group.tests.len() > 1
-            && spent.saturating_sub(baseline / 2) > group.usage.wall * (PASSES / 2)
+    /// The tests of a group that cost little more than the start of their process, if `test` is
+    /// one. A run of them all is a pass for each, which pays once enough of them have killed.
+    fn bulk(&self, test: TestId) -> Option<Batch> {
+        let mut batch = self.ledger.sharers(self.roster, self.roster.tests[test].group);
+        let wall = |test: &TestId| self.roster.tests[*test].usage.wall;
+        let start = batch.tests.iter().map(wall).min()?;
+        batch.tests.retain(|test| wall(test) <= 3 * start);
+        let killers = self
+            .ledger
+            .pages()
+            .trusted_alone
+            .get(&(self.engine, batch.group))
+            .copied()
+            .unwrap_or(0);
+        (batch.tests.len() > 1
+            && batch.tests.contains(&test)
+            && killers > batch.tests.len() / BULK_SHARE)
+            .then_some(batch)
     }
 }

@@ -20,6 +20,11 @@ pub struct Job {
     pub trace: bool,
     /// End it with [`Exit::Stopped`] once its standard output holds this text.
     pub stop_at: Option<String>,
+    /// Nothing outside the job talks to it, so end it as soon as it is sure to pass its idle or
+    /// CPU limit.
+    pub foresee: bool,
+    /// With `foresee`: once it has computed for this long, look whether it is going in a circle.
+    pub suspect_after: Option<Duration>,
     /// Of each stream, keep this many bytes: half from the start, half from the end.
     pub keep_bytes: usize,
 }
@@ -28,6 +33,9 @@ pub struct Job {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     pub wall: Option<Duration>,
+    /// The time in which all its threads sleep, which a busy machine does not stretch. Counts as
+    /// [`Limit::Wall`].
+    pub idle: Option<Duration>,
     /// Of all its processes together.
     pub cpu: Option<Duration>,
     /// Resident bytes of all its processes together.
@@ -64,6 +72,8 @@ pub enum Exit {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Usage {
     pub wall: Duration,
+    /// Measured only under an idle limit.
+    pub idle: Duration,
     pub cpu: Duration,
     pub memory: u64,
     pub disk: u64,

@@ -10,14 +10,14 @@
 //! (`tree/vocabulary.rs`), and a variable that is handed to a call as typed by that call. The
 //! source keeps its lines but not its columns, and an arm stands on the last line of its site.
 
-mod compile_time;
+mod const_fns;
 mod flatten;
 mod mark;
 mod plan;
 mod text;
 mod tree;
 
-pub use compile_time::called_at_compile_time;
+pub use const_fns::{ConstFn, const_fns};
 pub use mark::mark;
 pub use text::{Blame, Woven};
 
@@ -50,16 +50,6 @@ pub struct Loom {
     functions: Vec<tree::Function>,
 }
 
-/// A `const fn` with switches inside.
-pub struct ConstFn {
-    pub name: String,
-    pub range: Range<usize>,
-    /// The edits inside it.
-    pub edits: Vec<usize>,
-    /// The last path segments of all that it calls, methods included.
-    pub calls: Vec<String>,
-}
-
 impl Loom {
     /// Plans `edits`, numbering sites from `first_site`; there are at most as many sites as edits.
     pub fn new(source: &str, edits: &[Edit], first_site: u32) -> Loom {
@@ -87,24 +77,9 @@ impl Loom {
         self.arms.get(edit)?.as_ref().map(|(switch, _)| *switch)
     }
 
-    /// The `const fn`s (names, and byte ranges in the source) that hold switches. Each loses its
-    /// `const` in woven text for as long as one of its edits is kept.
-    pub fn const_fns(&self) -> Vec<ConstFn> {
-        let with_arms = self.arms_by_function(&|_| true).into_iter();
-        let const_fn = |(index, arms): (usize, Vec<Kept>)| {
-            let tree::Function { name, range, const_token, calls, .. } = &self.functions[index];
-            const_token.is_some().then(|| ConstFn {
-                name: name.clone(),
-                range: range.clone(),
-                edits: arms.iter().map(|kept| kept.0).collect(),
-                calls: calls.clone(),
-            })
-        };
-        with_arms.filter_map(const_fn).collect()
-    }
-
     /// Weaves the edits for which `keep` holds. Numbers do not depend on `keep`. Every line of the
-    /// source keeps its number, and with nothing kept the text is the source.
+    /// source keeps its number, and with nothing kept the text is the source. A `const fn` with a
+    /// switch loses its `const`.
     pub fn weave(&self, keep: &dyn Fn(usize) -> bool) -> Woven {
         let mut source = self.source.clone();
         let mut wraps = Vec::new();

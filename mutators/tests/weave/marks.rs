@@ -2,7 +2,7 @@
 
 use crate::rustc::Rustc;
 use nsmut_mutators::Edit;
-use nsmut_mutators::weave::{Loom, called_at_compile_time, mark};
+use nsmut_mutators::weave::{Loom, const_fns, mark};
 
 fn edit(source: &str, old: &str, text: &str) -> Edit {
     let start = source.find(old).unwrap();
@@ -33,25 +33,19 @@ fn the_compiler_reads_only_the_marks_of_compiled_code() {
 }
 
 #[test]
-fn finds_calls_at_compile_time() {
-    let source = "
-        const A: u8 = a().b();
-        static B: Lazy<u8> = Lazy::c(|| later());
-        enum E { X = d() }
-        thread_local!(static T: u8 = const { e() });
-        fn run(x: [u8; f()]) { later::<{ g() }>([later(); h()], const { i() }, vec![later()]); }";
-    assert_eq!(called_at_compile_time(source).concat(), "abcdefghi");
-}
-
-#[test]
 fn a_const_fn_is_const_again_without_its_edits() {
     let source = "const A: u8 = 7; pub const fn f(x: u8) -> [u8; 2] { [g(x).h() + x; 1 << 1] }";
     let edits = [edit(source, "7", "8"), edit(source, "+", "-"), edit(source, "<<", ">>")];
     let loom = Loom::new(source, &edits, 0);
     assert_eq!([0, 1, 2].map(|edit| loom.switch(edit).is_some()), [false, true, false]);
-    let [function] = &loom.const_fns()[..] else { panic!("not one function") };
-    assert_eq!((&*function.name, &*function.edits), ("f", &[1][..]));
-    assert_eq!(function.calls, ["g", "h"]);
     assert!(loom.weave(&|_| true).text.contains("pub       fn f"));
     assert_eq!(loom.weave(&|_| false).text, source);
+}
+
+#[test]
+fn finds_const_fns_with_their_lines_and_calls() {
+    let source = "fn a() { b() }\nimpl T {\n    /// Doc\n    const fn f() {\n        assert!(g().h());\n    }\n}";
+    let [function] = &const_fns(source)[..] else { panic!("not one function") };
+    assert_eq!((&*function.name, function.lines.clone()), ("f", 4..=6));
+    assert_eq!(Vec::from_iter(&function.calls), ["g", "h"]);
 }

@@ -1,30 +1,38 @@
 //! The woven files, and what becomes of each mutant as the compiler objects to them.
 
-use crate::cargo::{CompileError, Graph, Unit};
+use super::constness::Constness;
+use super::includes;
+use crate::cargo::{CompileError, Graph, Place, Unit};
 use crate::engine::{Lab, board};
 use crate::plan::{Candidate, by_file};
-use crate::snapshot::normal;
 use anyhow::Result;
 use nsmut_mutators::weave::{Blame, Loom, Switch, Woven};
 use rayon::prelude::*;
-use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+
+/// Another build costs about as much as rebuilding this many mutants.
+const WORTH_A_BUILD: usize = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fate {
     Woven(Switch),
-    /// Its arm does not compile; its plain patch may.
+    /// Its arm does not compile, or the code near it; its plain patch may.
     Suspect,
     Unviable(String),
     Rebuild,
 }
 
-pub struct Fabric {
+pub struct Fabric<'a> {
     /// One for each candidate.
     pub fates: Vec<Fate>,
+    candidates: &'a [Candidate],
     files: BTreeMap<PathBuf, File>,
+    constness: Constness,
+    /// Suspects that only stood near an error, with their switches.
+    bystanders: BTreeMap<usize, Switch>,
+    /// Those that have been woven in a second time.
+    readmitted: BTreeSet<usize>,
 }
 
 struct File {
@@ -35,54 +43,62 @@ struct File {
     woven: Woven,
 }
 
-impl Fabric {
-    pub fn new(lab: &Lab, graph: &Graph, candidates: &[Candidate]) -> Fabric {
-        let at_run_time = (0..candidates.len())
-            .filter(|&at| !graph.at_build_time.contains(&candidates[at].package));
-        let mut next_site = 0;
-        let mut numbered = Vec::new();
-        for (path, members) in by_file(lab.workspace, candidates, &at_run_time.collect::<Vec<_>>())
-        {
+impl<'a> Fabric<'a> {
+    pub fn new(lab: &Lab, graph: &Graph, candidates: &'a [Candidate]) -> Fabric<'a> {
+        let is_late = |at: &usize| !graph.at_build_time.contains(&candidates[*at].package);
+        let at_run_time: Vec<_> = (0..candidates.len()).filter(is_late).collect();
+        let (mut next_site, mut numbered) = (0, Vec::new());
+        for (path, members) in by_file(lab.workspace, candidates, &at_run_time) {
             let first_site = next_site;
             next_site += members.len() as u32;
             numbered.extend((next_site <= board::SITES).then_some((path, members, first_site)));
         }
         let plan = |(path, members, first_site): (PathBuf, Vec<usize>, u32)| {
-            let edits: Vec<_> = members
-                .iter()
-                .filter_map(|&at| Some(candidates[at].generated()?.edit.clone()))
-                .collect();
+            let edit = |&at: &usize| Some(candidates[at].generated()?.edit.clone());
+            let edits: Vec<_> = members.iter().filter_map(edit).collect();
             let loom = Loom::new(&candidates[members[0]].source, &edits, first_site);
             (path, File { woven: loom.weave(&|_| false), loom, members })
         };
         let mut files: BTreeMap<_, _> = numbered.into_par_iter().map(plan).collect();
         // Two names of one file would weave over each other.
-        let mut seen = BTreeSet::new();
-        files.retain(|path, _| seen.insert(lab.snapshot.resolve(path)));
-        let mut fates = vec![Fate::Rebuild; candidates.len()];
-        for file in files.values() {
+        let mut names: BTreeMap<_, usize> = BTreeMap::new();
+        files.keys().for_each(|path| *names.entry(lab.snapshot.resolve(path)).or_default() += 1);
+        files.retain(|path, _| names[&lab.snapshot.resolve(path)] == 1);
+        let (mut fates, mut lines) = (vec![Fate::Rebuild; candidates.len()], Vec::new());
+        for (path, file) in &files {
             for (edit, &at) in file.members.iter().enumerate() {
-                fates[at] = file.loom.switch(edit).map_or(Fate::Rebuild, Fate::Woven);
+                if let Some(switch) = file.loom.switch(edit) {
+                    fates[at] = Fate::Woven(switch);
+                    lines.push((path, candidates[at].mutant.line));
+                }
             }
         }
-        Fabric { fates, files }
+        let constness = Constness::new(lab, lines.into_iter());
+        Fabric {
+            fates,
+            candidates,
+            files,
+            constness,
+            bystanders: BTreeMap::new(),
+            readmitted: BTreeSet::new(),
+        }
     }
 
     pub fn woven(&self) -> Vec<usize> {
         (0..self.fates.len()).filter(|&at| matches!(self.fates[at], Fate::Woven(_))).collect()
     }
 
-    /// The candidates inside a `const fn`.
+    /// The candidates of woven files for which `holds`, given their file.
+    fn members(&self, holds: impl Fn(&Path, &Candidate) -> bool) -> BTreeSet<usize> {
+        let all = self
+            .files
+            .iter()
+            .flat_map(|(path, file)| file.members.iter().map(move |&at| (path, at)));
+        all.filter(|(path, at)| holds(path, &self.candidates[*at])).map(|(_, at)| at).collect()
+    }
+
     pub fn in_const_fns(&self) -> BTreeSet<usize> {
-        let of = |file: &File| {
-            file.loom
-                .const_fns()
-                .into_iter()
-                .flat_map(|it| it.edits)
-                .map(|edit| file.members[edit])
-                .collect::<Vec<_>>()
-        };
-        self.files.values().flat_map(of).collect()
+        self.members(|path, it| self.constness.holds(path, &it.mutant))
     }
 
     /// The files for the compiler, with the woven mutants that are not `held_back`.
@@ -93,69 +109,81 @@ impl Fabric {
     ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
         let is_kept =
             |at: usize| matches!(self.fates[at], Fate::Woven(_)) && !held_back.contains(&at);
-        self.files.par_iter_mut().for_each(|(_, file)| {
-            file.woven = file.loom.weave(&|edit| is_kept(file.members[edit]))
-        });
-        let mut texts: BTreeMap<_, _> =
-            self.files.iter().map(|(path, file)| (path.clone(), file.woven.text.clone())).collect();
-        let mut pristine = Vec::new();
-        for path in lab.snapshot.rust_files() {
-            let Some(text) = texts
-                .get(path)
-                .cloned()
-                .or_else(|| String::from_utf8(lab.snapshot.read(path).ok()?).ok())
+        let files = self.files.par_iter_mut().map(|(_, file)| file);
+        files.for_each(|file| file.woven = file.loom.weave(&|edit| is_kept(file.members[edit])));
+        let paths: BTreeSet<_> =
+            lab.snapshot.rust_files().iter().chain(self.files.keys()).collect();
+        let mut shown = Vec::new();
+        for path in paths {
+            let Some(pristine) =
+                lab.snapshot.read(path).ok().and_then(|it| String::from_utf8(it).ok())
             else {
                 continue;
             };
-            let (text, included) =
-                divert_includes(path, text, |path| self.files.contains_key(path));
-            for file in &included {
-                pristine.push((file.with_extension("r~"), lab.snapshot.read(file)?));
+            let mut text = self.files.get(path).map_or(&pristine, |file| &file.woven.text).clone();
+            self.constness.relax(path, &mut text);
+            for file in includes::divert(path, &mut text, |path| self.files.contains_key(path)) {
+                shown.push((includes::pristine_copy(&file), lab.snapshot.read(&file)?));
             }
-            texts.extend((!included.is_empty()).then(|| (path.clone(), text)));
+            shown.extend((text != pristine).then(|| (path.clone(), text.into_bytes())));
         }
-        Ok(texts
-            .into_iter()
-            .map(|(path, text)| (path, text.into_bytes()))
-            .chain(pristine)
-            .collect())
+        Ok(shown)
     }
 
-    /// Takes out the mutants that the errors point at. False if they point at none.
+    /// Takes out the mutants that the errors point at. False if that changes nothing.
     pub fn take_blame(&mut self, errors: &[CompileError]) -> bool {
-        let (before, mut near, mut constant) = (self.woven().len(), Vec::new(), Vec::new());
+        let state = |it: &Fabric| (it.woven().len(), it.constness.needed());
+        let (before, mut near) = (state(self), Vec::new());
         for error in errors {
-            let blame = |place: &crate::cargo::Place| {
+            if self.constness.restore(error) {
+                continue;
+            }
+            let blame = |place: &Place| {
                 let file = self.files.get(&place.file)?;
-                Some((file, file.woven.blame(error.code.as_deref(), place.bytes.clone())))
+                Some((&file.members, file.woven.blame(error.code.as_deref(), place.bytes.clone())))
             };
-            let blames: Vec<_> = error.primary.iter().filter_map(blame).collect();
-            let arm = blames.iter().find_map(|(file, blame)| match blame {
-                Blame::Arm { edit, certain } => Some((file.members[*edit], *certain)),
-                _ => None,
-            });
-            let needed_const = self.needed_const(error);
-            match arm {
-                _ if !needed_const.is_empty() => constant.extend(needed_const),
-                Some((at, true)) if !matches!(self.fates[at], Fate::Unviable(_)) => {
-                    self.fates[at] = Fate::Unviable(error.brief.clone())
+            for (members, blame) in error.primary.iter().filter_map(blame) {
+                match blame {
+                    Blame::Arm { edit, certain } => {
+                        let fate = &mut self.fates[members[edit]];
+                        if !matches!(fate, Fate::Unviable(_)) {
+                            *fate = if certain {
+                                Fate::Unviable(error.brief.clone())
+                            } else {
+                                Fate::Suspect
+                            };
+                        }
+                        break;
+                    }
+                    Blame::Near(edits) => near.extend(edits.iter().map(|&edit| members[edit])),
+                    Blame::Nothing => {}
                 }
-                Some((at, false)) if matches!(self.fates[at], Fate::Woven(_)) => {
-                    self.fates[at] = Fate::Suspect
-                }
-                Some(_) => {}
-                None => near.extend(blames.iter().flat_map(|(file, blame)| match blame {
-                    Blame::Near(edits) => edits.iter().map(|&edit| file.members[edit]).collect(),
-                    _ => Vec::new(),
-                })),
             }
         }
-        self.hand_over(constant);
+        self.hand_over(self.members(|path, it| self.constness.forbids(path, &it.mutant)));
         // An error beside the arms often follows from one inside them, and goes with it.
-        if self.woven().len() == before {
-            self.hand_over(near);
+        if state(self) == before {
+            for at in near {
+                if let Fate::Woven(switch) = self.fates[at] {
+                    self.fates[at] = Fate::Suspect;
+                    self.bystanders.insert(at, switch);
+                }
+            }
         }
-        self.woven().len() < before
+        state(self) != before
+    }
+
+    /// Weaves in again the bystanders whose plain patches compile, if they are worth another build.
+    pub fn readmit(&mut self) -> bool {
+        let mut cleared = std::mem::take(&mut self.bystanders);
+        cleared.retain(|at, _| self.fates[*at] == Fate::Rebuild && self.readmitted.insert(*at));
+        if cleared.len() < WORTH_A_BUILD {
+            return false;
+        }
+        for (at, switch) in cleared {
+            self.fates[at] = Fate::Woven(Switch { check_plain: false, ..switch });
+        }
+        true
     }
 
     pub fn hand_over(&mut self, mutants: impl IntoIterator<Item = usize>) {
@@ -166,71 +194,11 @@ impl Fabric {
         }
     }
 
-    /// The mutants of the `const fn` that lost its `const` to them, and that `error` calls for.
-    fn needed_const(&self, error: &CompileError) -> Vec<usize> {
-        let Some(path) =
-            error.message.split('`').nth(1).filter(|_| error.code.as_deref() == Some("E0015"))
-        else {
-            return Vec::new();
-        };
-        static GENERICS: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"::<[^`]*>$").expect("a valid pattern"));
-        let name = GENERICS.replace(path, "");
-        let name = name.rsplit("::").next().unwrap_or_default();
-        let mut named = Vec::new();
-        for (path, file) in &self.files {
-            for function in file.loom.const_fns().into_iter().filter(|it| it.name == name) {
-                let is_cited = error.related.iter().filter(|place| place.file == *path).any(|place| {
-                    let blame = file.woven.blame(None, place.bytes.clone());
-                    matches!(blame, Blame::Near(edits) if edits.iter().any(|edit| function.edits.contains(edit)))
-                });
-                let members = function.edits.iter().map(|&edit| file.members[edit]);
-                named.push((
-                    is_cited,
-                    members
-                        .filter(|&at| matches!(self.fates[at], Fate::Woven(_)))
-                        .collect::<Vec<_>>(),
-                ));
-            }
-        }
-        let any_cited = named.iter().any(|(is_cited, _)| *is_cited);
-        named
-            .into_iter()
-            .filter(|(is_cited, _)| *is_cited || !any_cited)
-            .flat_map(|(_, members)| members)
-            .collect()
-    }
-
     /// Hands over the files that a build script or a proc macro compiles too.
     pub fn spare_build_time(&mut self, units: &[Unit]) {
         let is_early =
-            |path: &Path| units.iter().any(|unit| unit.at_build_time && unit.reads(path));
-        let early: Vec<_> = self
-            .files
-            .iter()
-            .filter(|(path, _)| is_early(path))
-            .flat_map(|(_, file)| file.members.clone())
-            .collect();
-        self.hand_over(early);
+            |path: &&PathBuf| units.iter().any(|unit| unit.at_build_time && unit.reads(path));
+        let early: BTreeSet<_> = self.files.keys().filter(is_early).map(PathBuf::as_path).collect();
+        self.hand_over(self.members(|path, _| early.contains(path)));
     }
-}
-
-/// Points each `include_str!` of a woven file at a pristine copy, whose name has the same length.
-/// Returns the text and those files.
-fn divert_includes(
-    path: &Path,
-    mut text: String,
-    is_woven: impl Fn(&Path) -> bool,
-) -> (String, Vec<PathBuf>) {
-    static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"include_(?:str|bytes)!\s*\(\s*"([^"\\/][^"\\]*\.rs)""#)
-            .expect("a valid pattern")
-    });
-    let names = INCLUDE.captures_iter(&text).filter_map(|found| found.get(1));
-    let files = names.map(|name| (name.end(), normal(&path.with_file_name(name.as_str()))));
-    let files: Vec<_> = files.filter(|(_, file)| is_woven(file)).collect();
-    for (end, _) in &files {
-        text.replace_range(end - 1..*end, "~");
-    }
-    (text, files.into_iter().map(|(_, file)| file).collect())
 }

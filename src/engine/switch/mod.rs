@@ -1,6 +1,9 @@
 //! The switch engine: all mutants in one build, and a word on the board to choose among them.
 
+mod constness;
 mod fabric;
+mod includes;
+mod questions;
 mod settle;
 
 pub use fabric::Fate;
@@ -8,10 +11,9 @@ pub use fabric::Fate;
 use super::baseline::Baseline;
 use super::board::Setting;
 use super::doctests::Doctests;
-use super::pool::each;
 use super::stage::{Crew, Stage};
 use super::tree::{Build, Built, Terms, Tree};
-use super::{Lab, Slot, compiled, seed};
+use super::{Lab, Slot, seed};
 use crate::cargo::{Graph, Launch, shim};
 use crate::judge::{Attempt, Batch, Bench, Pace};
 use crate::plan::Candidate;
@@ -19,6 +21,7 @@ use crate::sandbox::Exit;
 use anyhow::Result;
 use fabric::Fabric;
 use nsmut_mutators::weave::Switch;
+use questions::Questions;
 use std::collections::BTreeSet;
 use std::fs;
 
@@ -54,7 +57,14 @@ pub fn build(
     if !lab.watch.time("build", || compile_runtime(lab, &mut slots[0], &tree))? {
         return Ok(None);
     }
+    // Without its `const`, a function may call what its plain patch may not.
     let in_const_fns = fabric.in_const_fns();
+    for &at in &in_const_fns {
+        if let (Fate::Woven(switch), Some(it)) = (&mut fabric.fates[at], candidates[at].generated())
+        {
+            switch.check_plain |= it.edit.text.contains('(');
+        }
+    }
     loop {
         let Some(built) =
             lab.watch.time("build", || converge(lab, &mut slots[0], &tree, &mut fabric))?
@@ -63,9 +73,9 @@ pub fn build(
         };
         fabric.spare_build_time(&built.units);
         let questions = Questions { lab, tree: &tree, built: &built, candidates };
-        let (doctests, not_compiled) = questions.ask(slots, &mut fabric.fates, &in_const_fns)?;
+        let (doctests, not_compiled) = questions.ask(slots, &mut fabric.fates)?;
         let errors: Vec<_> = doctests.iter().flat_map(|it| it.errors.clone()).collect();
-        if !fabric.take_blame(&errors) {
+        if !(fabric.take_blame(&errors) | fabric.readmit()) {
             return Ok(Some(Woven {
                 tree,
                 built,
@@ -149,89 +159,6 @@ fn converge(lab: &Lab, slot: &mut Slot, tree: &Tree, fabric: &mut Fabric) -> Res
         fabric.hand_over(suspects);
     }
     Ok(None)
-}
-
-/// What remains to ask of rustc and rustdoc once the build stands.
-struct Questions<'a> {
-    lab: &'a Lab<'a>,
-    tree: &'a Tree,
-    built: &'a Built,
-    candidates: &'a [Candidate],
-}
-
-enum Question<'a> {
-    Doctests(Box<Doctests>),
-    Cfg,
-    Patches(settle::Round<'a>),
-}
-
-#[derive(Default)]
-struct Answer {
-    doctests: Option<Doctests>,
-    not_compiled: Vec<usize>,
-    fates: Vec<(usize, Fate)>,
-}
-
-impl Questions<'_> {
-    fn ask(
-        &self,
-        slots: &mut [Slot],
-        fates: &mut [Fate],
-        in_const_fns: &BTreeSet<usize>,
-    ) -> Result<(Vec<Doctests>, Vec<usize>)> {
-        let Questions { lab, tree, built, candidates } = *self;
-        let with = |fits: &dyn Fn(usize, &Fate) -> bool| {
-            (0..fates.len()).filter(|&at| fits(at, &fates[at])).collect::<Vec<_>>()
-        };
-        let suspects = with(&|_, fate| *fate == Fate::Suspect);
-        // Without its `const`, a function may call what its plain patch may not.
-        let may_call = |at: usize| {
-            in_const_fns.contains(&at)
-                && candidates[at].generated().is_some_and(|it| it.edit.text.contains('('))
-        };
-        let doubtful = with(
-            &|at, fate| matches!(fate, Fate::Woven(switch) if switch.check_plain || may_call(at)),
-        );
-        let open = with(&|_, fate| matches!(fate, Fate::Woven(_) | Fate::Rebuild));
-        let mut questions: Vec<_> = Doctests::all(lab, built)
-            .into_iter()
-            .map(|it| Question::Doctests(Box::new(it)))
-            .collect();
-        for (mutants, are_suspects) in [(suspects, true), (doubtful, false)] {
-            questions.extend(
-                settle::rounds(lab, &built.units, candidates, &mutants, are_suspects)
-                    .into_iter()
-                    .map(Question::Patches),
-            );
-        }
-        questions.push(Question::Cfg);
-        let answers = each(slots, &questions, |slot, question| {
-            let mut answer = Answer::default();
-            match question {
-                Question::Doctests(it) => {
-                    answer.doctests =
-                        Some(lab.watch.time("doctests", || it.extract(lab, slot, tree))?)
-                }
-                Question::Cfg => {
-                    answer.not_compiled = lab.watch.time("cfg", || {
-                        compiled::left_out(lab, slot, tree, &built.units, candidates, &open)
-                    })?
-                }
-                Question::Patches(round) => {
-                    answer.fates =
-                        lab.watch.time("viability", || round.play(lab, slot, tree, candidates))?
-                }
-            }
-            Ok(answer)
-        })?;
-        let (mut doctests, mut not_compiled) = (Vec::new(), Vec::new());
-        for answer in answers {
-            doctests.extend(answer.doctests);
-            not_compiled.extend(answer.not_compiled);
-            answer.fates.into_iter().for_each(|(at, fate)| fates[at] = fate);
-        }
-        Ok((doctests, not_compiled))
-    }
 }
 
 /// One woven mutant, for the judge.

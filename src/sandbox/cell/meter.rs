@@ -1,6 +1,8 @@
 //! Measures what a job uses. All other processes of the cell are the job's.
 
+use super::foresight::Foresight;
 use super::leftovers::segments;
+use super::sleepers::Threads;
 use crate::sandbox::{Limit, Limits, SHARED, Usage};
 use anyhow::Result;
 use nix::sys::resource::{UsageWho, getrusage};
@@ -20,17 +22,22 @@ pub struct Meter<'a> {
     started: Instant,
     cpu_before: Duration,
     disk_before: u64,
+    foresight: Foresight,
+    /// The limit that the job is sure to pass.
+    foreseen: Option<Limit>,
     pub usage: Usage,
 }
 
 impl Meter<'_> {
-    pub fn start(scratch: &File) -> Result<Meter<'_>> {
+    pub fn start(scratch: &File, foresight: Foresight) -> Result<Meter<'_>> {
         let (cpu_before, disk_before) = (reaped_cpu()?, disk(scratch)?);
         Ok(Meter {
             scratch,
             started: Instant::now(),
             cpu_before,
             disk_before,
+            foresight,
+            foreseen: None,
             usage: Usage::default(),
         })
     }
@@ -41,7 +48,8 @@ impl Meter<'_> {
 
     /// Stops early once a limit is passed: among thousands of busy tasks the cell gets little time.
     pub fn sample(&mut self, limits: &Limits) -> Result<()> {
-        self.usage.wall = self.elapsed();
+        let interval = self.elapsed() - self.usage.wall;
+        self.usage.wall += interval;
         let mut cpu = self.settle()?;
         let names = fs::read_dir("/proc")?.flatten().map(|entry| entry.file_name());
         let pids: Vec<u32> =
@@ -50,7 +58,7 @@ impl Meter<'_> {
         let mut memory = segments().resident_pages * page;
         let mut tasks = pids.len() as u64;
         self.usage.tasks = self.usage.tasks.max(tasks);
-        for pid in pids {
+        for &pid in &pids {
             if self.passed(limits).is_some() {
                 break;
             }
@@ -61,6 +69,13 @@ impl Meter<'_> {
             self.usage.cpu = cpu;
             self.usage.memory = self.usage.memory.max(memory);
             self.usage.tasks = self.usage.tasks.max(tasks);
+        }
+        if limits.idle.is_some() && self.passed(limits).is_none() {
+            let threads = Threads::of(&pids);
+            if threads.all_sleep() {
+                self.usage.idle += interval;
+            }
+            self.foreseen = self.foresight.look(threads, &pids, &self.usage, limits);
         }
         Ok(())
     }
@@ -83,10 +98,11 @@ impl Meter<'_> {
             (over(used.disk, limits.disk), Limit::Disk),
             (over(used.output, limits.output), Limit::Output),
             (over(used.cpu, limits.cpu), Limit::Cpu),
-            (over(used.wall, limits.wall), Limit::Wall),
+            (over(used.wall, limits.wall) || over(used.idle, limits.idle), Limit::Wall),
         ]
         .into_iter()
         .find_map(|(passed, limit)| passed.then_some(limit))
+        .or(self.foreseen)
     }
 }
 

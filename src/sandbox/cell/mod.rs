@@ -1,11 +1,14 @@
 //! A cell: PID 1 for the jobs that it runs, one after another.
 
 mod capture;
+mod cycle;
+mod foresight;
 mod leftovers;
 mod meter;
 mod network;
 mod readiness;
 mod seccomp;
+mod sleepers;
 mod spawn;
 mod trace;
 mod walls;
@@ -18,6 +21,7 @@ use super::wire::{self, Done, NewCell, Order, Reply, Role, Terminal};
 use super::worker::Stage;
 use super::{Exit, Job, Outcome, Usage};
 use anyhow::Result;
+use foresight::Foresight;
 use leftovers::Pristine;
 use meter::Meter;
 use network::Refusals;
@@ -87,7 +91,7 @@ impl Cell<'_> {
             self.tracer = Tracer::start()?;
         }
         let tracer = self.tracer.as_ref().filter(|_| job.trace);
-        let meter = Meter::start(&self.scratch)?;
+        let meter = Meter::start(&self.scratch, Foresight::new(job))?;
         let child = spawn::command(job, ends).and_then(|command| match tracer {
             Some(tracer) => tracer.spawn(command),
             None => spawn::start(command),

@@ -16,6 +16,7 @@ const READY_WITHIN: Duration = Duration::from_secs(30);
 /// A service may run mutated code too.
 const LIMITS: Limits = Limits {
     wall: None,
+    idle: None,
     cpu: None,
     memory: Some(3 << 30),
     disk: Some(3 << 30),

@@ -179,7 +179,6 @@ impl Lower<'_> {
         };
         let start = self.parsed.range(sig.span()).start;
         let function = Function {
-            name: sig.ident.to_string(),
             range: start..self.parsed.range(block.brace_token.span.close()).end,
             const_token: sig.constness.map(|token| self.parsed.range(token.span)),
             typed: !matches!(&sig.output, ReturnType::Type(_, ty) if !is_complete(ty)),

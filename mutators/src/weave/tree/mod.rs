@@ -29,11 +29,8 @@ pub struct Tree {
 /// A function with a body, or a closure in the initialiser of a constant.
 #[derive(Default)]
 pub struct Function {
-    pub name: String,
     pub range: Range<usize>,
     pub const_token: Option<Range<usize>>,
-    /// The last path segments of all that it calls.
-    pub calls: Vec<String>,
     /// The signature fixes the type of the result: there is no `impl Trait` in it.
     pub typed: bool,
     /// The `T` of a function that returns `impl Iterator<Item = T>`, and has no `return`.

@@ -2,8 +2,8 @@
 
 use super::lower::Lower;
 use super::{Id, Inferred, Kind, Role, vocabulary};
+use crate::syntax::last_name;
 use crate::syntax::lexer::lex;
-use crate::syntax::{callee, last_name};
 use quote::ToTokens;
 use syn::{Expr, Lit};
 
@@ -13,9 +13,6 @@ impl Lower<'_> {
         let returns = matches!(expr, Expr::Return(_)) && !in_closure();
         let function = &mut self.tree.functions[self.function];
         function.item.take_if(|_| returns);
-        if function.const_token.is_some() {
-            function.calls.extend(callee(expr).map(ToString::to_string));
-        }
         let inferred = match expr {
             Expr::Lit(literal) => match &literal.lit {
                 Lit::Int(_) | Lit::Float(_) if literal.lit.suffix().is_empty() => Inferred::Number,

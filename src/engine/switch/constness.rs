@@ -1,0 +1,165 @@
+//! Which `const fn`s lose their `const` for the switches' sake, and which the compiler needs.
+
+use crate::cargo::CompileError;
+use crate::engine::Lab;
+use crate::model::Mutant;
+use nsmut_mutators::weave::{ConstFn, const_fns};
+use rayon::prelude::*;
+use regex::Regex;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Untouched,
+    /// It holds a switch, or may call a function that does.
+    Relaxed,
+    /// It runs at compile time, or may.
+    Needed,
+}
+
+pub struct Constness {
+    files: BTreeMap<PathBuf, Vec<(ConstFn, State)>>,
+}
+
+impl Constness {
+    /// `woven` holds the files and lines of the switches.
+    pub fn new<'a>(lab: &Lab, woven: impl Iterator<Item = (&'a PathBuf, usize)>) -> Constness {
+        static CONST_FN: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\bconst\s+(fn|unsafe|extern)\b").expect("a valid pattern")
+        });
+        let of = |path: &PathBuf| {
+            let text = String::from_utf8(lab.snapshot.read(path).ok()?)
+                .ok()
+                .filter(|text| CONST_FN.is_match(text))?;
+            Some((
+                path.clone(),
+                const_fns(&text).into_iter().map(|it| (it, State::Untouched)).collect(),
+            ))
+        };
+        let own =
+            lab.snapshot.rust_files().par_iter().filter(|path| lab.workspace.owner(path).is_some());
+        let mut all = Constness { files: own.filter_map(of).collect() };
+        let mut names = BTreeSet::new();
+        for (path, line) in woven {
+            let around = all
+                .files
+                .get_mut(path)
+                .into_iter()
+                .flatten()
+                .filter(|(it, _)| it.lines.contains(&line));
+            for (function, state) in around {
+                *state = State::Relaxed;
+                names.insert(function.name.clone());
+            }
+        }
+        while !names.is_empty() {
+            let callers =
+                all.files.values_mut().flatten().filter(|(it, state)| {
+                    *state == State::Untouched && !it.calls.is_disjoint(&names)
+                });
+            let relax = |(function, state): &mut (ConstFn, State)| {
+                *state = State::Relaxed;
+                function.name.clone()
+            };
+            names = callers.map(relax).collect();
+        }
+        all
+    }
+
+    fn state_of(&self, path: &Path, mutant: &Mutant) -> Option<State> {
+        let around = self.files.get(path)?.iter().filter(|(it, _)| it.lines.contains(&mutant.line));
+        around.map(|(_, state)| *state).max_by_key(|state| *state == State::Needed)
+    }
+
+    pub fn holds(&self, path: &Path, mutant: &Mutant) -> bool {
+        self.state_of(path, mutant).is_some()
+    }
+
+    pub fn forbids(&self, path: &Path, mutant: &Mutant) -> bool {
+        self.state_of(path, mutant) == Some(State::Needed)
+    }
+
+    /// Blanks the `const` of each relaxed function in the woven text of a file.
+    pub fn relax(&self, path: &Path, text: &mut String) {
+        static KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"\bconst\s+(?:unsafe\s+|extern\s+|"[^"]*"\s+)*fn\s+(\w+)"#)
+                .expect("a valid pattern")
+        });
+        let relaxed = self
+            .files
+            .get(path)
+            .into_iter()
+            .flatten()
+            .filter(|(_, state)| *state == State::Relaxed);
+        let relaxed: BTreeSet<_> =
+            relaxed.map(|(it, _)| (*it.lines.start(), it.name.as_str())).collect();
+        if relaxed.is_empty() {
+            return;
+        }
+        let lines = nsmut_mutators::syntax::Lines::new(text);
+        let found =
+            KEYWORD.captures_iter(text).map(|it| (it.get_match().start(), it.extract::<1>().1[0]));
+        let starts: Vec<_> = found
+            .filter(|(at, name)| relaxed.contains(&(lines.line(*at), name)))
+            .map(|(at, _)| at)
+            .collect();
+        starts.into_iter().for_each(|at| text.replace_range(at..at + 5, "     "));
+    }
+
+    /// Gives back its `const` to the function that `error` misses it on. False if there is none.
+    pub fn restore(&mut self, error: &CompileError) -> bool {
+        let Some(path) =
+            error.message.split('`').nth(1).filter(|_| error.code.as_deref() == Some("E0015"))
+        else {
+            return false;
+        };
+        let without_generics = if path.ends_with('>') {
+            path.rsplit_once("::<").map_or(path, |(path, _)| path)
+        } else {
+            path
+        };
+        let name = without_generics.rsplit("::").next().unwrap_or_default();
+        let is_cited = |path: &Path, it: &ConstFn| {
+            error.related.iter().any(|place| place.file == path && it.lines.contains(&place.line))
+        };
+        let any_cited = self
+            .files
+            .iter()
+            .any(|(path, all)| all.iter().any(|(it, _)| it.name == name && is_cited(path, it)));
+        // An earlier error of the same build may have restored it.
+        let is_it =
+            |path: &Path, it: &ConstFn| it.name == name && (!any_cited || is_cited(path, it));
+        let was_ours = self.files.iter().any(|(path, all)| {
+            all.iter().any(|(it, state)| *state != State::Untouched && is_it(path, it))
+        });
+        let mut calls = self.need(is_it);
+        // What it calls is needed too. Where the name says which, that saves a build.
+        while !calls.is_empty() {
+            calls.retain(|name| {
+                self.files.values().flatten().filter(|(it, _)| it.name == *name).count() == 1
+            });
+            calls = self.need(|_, it| calls.contains(&it.name));
+        }
+        was_ours
+    }
+
+    /// Returns what the newly needed functions call.
+    fn need(&mut self, is_it: impl Fn(&Path, &ConstFn) -> bool) -> BTreeSet<String> {
+        let mut calls = BTreeSet::new();
+        for (path, all) in &mut self.files {
+            for (function, state) in
+                all.iter_mut().filter(|(it, state)| *state == State::Relaxed && is_it(path, it))
+            {
+                *state = State::Needed;
+                calls.extend(function.calls.clone());
+            }
+        }
+        calls
+    }
+
+    pub fn needed(&self) -> usize {
+        self.files.values().flatten().filter(|(_, state)| *state == State::Needed).count()
+    }
+}
