@@ -65,6 +65,12 @@ impl Config {
         sources("directory").chain(sources("local-registry")).filter(|dir| dir.is_dir()).collect()
     }
 
+    pub fn is_offline(&self) -> bool {
+        let configured = || self.values("net").find_map(|(_, net)| net.get("offline")?.as_bool());
+        std::env::var("CARGO_NET_OFFLINE").ok().map(|it| it == "true").or_else(configured)
+            == Some(true)
+    }
+
     /// The triple that tests are built for.
     pub fn target(&self, toolchain: &Toolchain, cargo_args: &[String]) -> String {
         let flag = cargo_args.iter().enumerate().find_map(|(at, arg)| match arg.as_str() {

@@ -4,7 +4,7 @@ use super::limits::Budget;
 use super::{Slot, Watch};
 use crate::cargo::{self, Graph, Workspace, shim};
 use crate::project::Project;
-use crate::sandbox::{Env, Job, Limits, Mount, Sandbox, Spec, View};
+use crate::sandbox::{Env, Exit, Job, Limits, Mount, Outcome, Sandbox, Spec, View};
 use crate::snapshot::Snapshot;
 use anyhow::Result;
 use std::collections::BTreeSet;
@@ -66,6 +66,19 @@ impl<'a> Lab<'a> {
     pub fn tool_job(&self, launch: cargo::Launch, limits: Limits) -> Job {
         let cargo::Launch { command, env, cwd } = launch;
         Job { command, env, cwd, limits, keep_bytes: TOOL_OUTPUT, ..Job::default() }
+    }
+
+    /// Runs such a job. A full disk must never pass for an error in the code.
+    pub fn run_tool(&self, slot: &mut Slot, view: &View, job: &Job) -> Result<Outcome> {
+        let outcome = slot.sandbox.run(view, job)?;
+        let tells = |sign| outcome.stdout.contains(sign) || outcome.stderr.contains(sign);
+        if outcome.exit != Exit::Code(0)
+            && (tells("No space left on device") || tells("Disk quota exceeded"))
+        {
+            let error = anyhow::Error::new(std::io::Error::from(std::io::ErrorKind::StorageFull));
+            return Err(error.context(format!("cannot build in {}", self.folder.display())));
+        }
+        Ok(outcome)
     }
 
     pub fn cargo<S: Into<String>>(&self, args: impl IntoIterator<Item = S>) -> cargo::Launch {

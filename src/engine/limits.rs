@@ -10,6 +10,8 @@ const MEMORY: u64 = 2048 * MIB;
 const DISK: u64 = 1024 * MIB;
 const OUTPUT: u64 = 512 * MIB;
 const TASKS: u64 = 2000;
+/// Mutated code that has run a thousand times too often gets about this long to end.
+const HITS_TIME: Duration = Duration::from_millis(600);
 /// An unmutated test that has been refused something gets this long; any other, `PATIENCE`.
 pub const FIRST_WAIT: Duration = Duration::from_secs(30);
 pub const PATIENCE: Duration = Duration::from_secs(1200);
@@ -104,12 +106,18 @@ impl Budget {
         }
     }
 
-    /// How often the mutated code may run in tests that ran it `usual` times unmutated.
-    pub fn hits(&self, usual: u64, pace: Pace) -> u64 {
+    /// How often the mutated code may run in tests that ran it `usual` times unmutated. `rate` is
+    /// how often it has been seen to run in a second.
+    pub fn hits(&self, usual: u64, pace: Pace, rate: Option<f64>) -> u64 {
+        let times = |factor: u64, least: u64| usual.saturating_mul(factor).max(least);
         match pace {
-            Pace::Narrow => usual.saturating_mul(100).max(20_000),
+            Pace::Narrow => times(100, 20_000),
             Pace::Wide if self.timeout.is_some() => u64::MAX,
-            Pace::Wide => usual.saturating_mul(10_000).max(10_000_000),
+            Pace::Wide => {
+                let affordable =
+                    rate.map_or(u64::MAX, |rate| (rate * HITS_TIME.as_secs_f64()) as u64);
+                affordable.clamp(times(1000, 1_000_000), times(10_000, 50_000_000))
+            }
         }
     }
 }

@@ -192,8 +192,13 @@ impl Engines<'_> {
                 return Ok(Judgement::untried(*verdict, *engine, evidence.clone()));
             }
             &Route::Switch { switch, doubt_a_miss } => {
-                let mut bench =
-                    Switched { crew: Crew { lab, slot, roster, ledger }, stage, baseline, switch };
+                let mut bench = Switched {
+                    crew: Crew { lab, slot, roster, ledger },
+                    stage,
+                    baseline,
+                    switch,
+                    rate: None,
+                };
                 let judgement = lab.watch.time("switched mutants", || {
                     judge(&mut bench, roster, ledger, &self.case(at, Some(switch), hint))
                 })?;

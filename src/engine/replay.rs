@@ -24,6 +24,9 @@ pub fn replay(
     rustc.remove(&["--emit", "--out-dir", "--json", "-C incremental"]);
     rustc.push([&format!("--emit={emit}"), "--out-dir=/tmp"]);
     let limits = lab.budget.for_build();
-    slot.sandbox
-        .run(&tree.view_over(lab, lab.snapshot.mounts(Some(&layer))), &lab.tool_job(rustc, limits))
+    lab.run_tool(
+        slot,
+        &tree.view_over(lab, lab.snapshot.mounts(Some(&layer))),
+        &lab.tool_job(rustc, limits),
+    )
 }

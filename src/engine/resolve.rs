@@ -34,8 +34,7 @@ impl Lab<'_> {
             mounts.iter().filter(|it| mount_point(it).starts_with(root) && mount_point(it) != root);
         mounts.extend(inner.cloned().collect::<Vec<_>>());
         let job = self.tool_job(metadata, self.budget.for_build());
-        let may_fetch =
-            !options.offline && self.env.get("CARGO_NET_OFFLINE").is_none_or(|it| it != "true");
+        let may_fetch = !options.offline && !self.project.cargo_config.is_offline();
         let is_locked = self.snapshot.copy_of(&root.join("Cargo.lock")).exists();
         // Without a lock file, an offline Cargo would settle for whatever old versions are at hand.
         let mut fetched = may_fetch && !is_locked && self.workspace.has_outside_dependencies();
@@ -43,7 +42,7 @@ impl Lab<'_> {
             self.fetch(&target, slot)?;
         }
         loop {
-            let outcome = slot.sandbox.run(&Lab::view(mounts.clone()), &job)?;
+            let outcome = self.run_tool(slot, &Lab::view(mounts.clone()), &job)?;
             if outcome.exit == Exit::Code(0) {
                 return Ok(Graph::of(
                     &serde_json::from_str(&outcome.stdout)

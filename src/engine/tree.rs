@@ -6,7 +6,7 @@ use crate::cargo::shim::{self, Style};
 use crate::cargo::{self, CompileError, Config, Launch, Unit};
 use crate::model::{Status, Stop};
 use crate::sandbox::{Exit, Limit, Limits, Mount, Usage, View};
-use crate::snapshot::Layer;
+use crate::snapshot::{Layer, remove};
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Message};
 use std::fs;
@@ -55,17 +55,23 @@ impl Tree {
     pub fn open(lab: &Lab, name: &str, style: Style, incremental: bool) -> Result<Tree> {
         let folder = lab.folder.join(name);
         let doctests = lab.folder.join(format!("{name}-doctests"));
+        let layer = Layer::new(lab.folder.join(format!("{name}-layer")));
+        // Records and links hold absolute paths, which Cargo does not check.
+        let (stamp, version) = (folder.join("nsmut-stamp"), lab.project.toolchain.version()?);
+        let owner = format!(
+            "{:?}",
+            (env!("CARGO_PKG_VERSION"), version, &lab.workspace.root, &lab.workspace.target_dir)
+        );
+        if !fs::read_to_string(&stamp).is_ok_and(|old| old == owner) {
+            [&folder, &doctests].into_iter().try_for_each(|folder| remove(folder))?;
+            layer.clear()?;
+        }
         for folder in [&folder.join("tmp"), &doctests] {
             fs::create_dir_all(folder)
                 .with_context(|| format!("cannot create {}", folder.display()))?;
         }
-        Ok(Tree {
-            layer: Layer::new(lab.folder.join(format!("{name}-layer"))),
-            folder,
-            doctests,
-            style,
-            incremental,
-        })
+        fs::write(stamp, owner)?;
+        Ok(Tree { layer, folder, doctests, style, incremental })
     }
 
     /// The host's path of a file in the target folder.
@@ -125,7 +131,7 @@ impl Tree {
         for verb in ["build", "test"].into_iter().filter(|verb| needs_binaries || *verb == "test") {
             let mut job = lab.tool_job(self.cargo(lab, verb, terms)?, terms.limits);
             job.stop_at = terms.stops_long_eval.then(|| LONG_EVAL.into());
-            let outcome = slot.sandbox.run(&view, &job)?;
+            let outcome = lab.run_tool(slot, &view, &job)?;
             self.layer.mark_built()?;
             built.usage.wall += outcome.usage.wall;
             built.usage.memory = built.usage.memory.max(outcome.usage.memory);
@@ -149,7 +155,7 @@ impl Tree {
                 Exit::Stopped => return Ok(Build::Endless),
                 Exit::Over(limit) => return Ok(Build::Over(limit)),
                 Exit::NotStarted(why) => anyhow::bail!("cannot run Cargo in the sandbox: {why}"),
-                _ => return failure(errors, &outcome.stderr, &self.folder),
+                _ => return Ok(failure(errors, &outcome.stderr)),
             }
             for artifact in artifacts {
                 built.units.extend(self.unit(lab, &artifact)?);
@@ -257,17 +263,10 @@ impl Tree {
     }
 }
 
-fn failure(errors: Vec<CompileError>, stderr: &str, folder: &Path) -> Result<Build> {
+fn failure(errors: Vec<CompileError>, stderr: &str) -> Build {
     let rendered: String = errors.iter().take(5).map(|error| error.rendered.as_str()).collect();
     let from_cargo = stderr.find("error").map_or(stderr, |at| &stderr[at..]);
-    let said = format!("{rendered}{from_cargo}");
-    if said.contains("No space left on device") || said.contains("Disk quota exceeded") {
-        let message = format!("the disk that holds {} is full", folder.display());
-        return Err(Stop::new(Status::Internal, message)
-            .help("free some space, or pass -o DIR")
-            .into());
-    }
-    Ok(Build::Failed(errors, said))
+    Build::Failed(errors, format!("{rendered}{from_cargo}"))
 }
 
 impl Build {

@@ -29,7 +29,7 @@ impl Mutant {
 
     /// The name without its position.
     pub fn description(&self) -> &str {
-        let position = format!("{}:{}:{}: ", self.file, self.line, self.column);
-        self.name.strip_prefix(&position).unwrap_or(&self.name)
+        let position = format!(":{}:{}: ", self.line, self.column);
+        self.name.split_once(&position).map_or(&self.name, |(_, rest)| rest)
     }
 }

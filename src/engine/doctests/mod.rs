@@ -139,9 +139,11 @@ impl Doctests {
         rustdoc.command.retain(|word| word != "--test");
         rustdoc.push(["-Zunstable-options", "--output-format=doctest", "--cap-lints=allow"]);
         rustdoc.env.insert("RUSTC_BOOTSTRAP".into(), "1".into());
-        let outcome = slot
-            .sandbox
-            .run(&tree.test_view(lab), &lab.tool_job(rustdoc, lab.budget.for_build()))?;
+        let outcome = lab.run_tool(
+            slot,
+            &tree.test_view(lab),
+            &lab.tool_job(rustdoc, lab.budget.for_build()),
+        )?;
         let extracted = serde_json::from_str::<Extracted>(&outcome.stdout).ok();
         let target = lab.project.target();
         Ok(extracted.filter(|it| it.format_version == 2 && outcome.exit == Exit::Code(0)).map(
@@ -254,7 +256,7 @@ fn compile(
     let mut job = lab.tool_job(rustc.clone(), lab.budget.for_build());
     job.command
         .extend(tree.incremental.then(|| format!("-Cincremental={FOLDER}/{name}.incremental")));
-    let outcome = slot.sandbox.run(&tree.build_view(lab), &job)?;
+    let outcome = lab.run_tool(slot, &tree.build_view(lab), &job)?;
     Ok((outcome.exit != Exit::Code(0))
         .then(|| CompileError::all_in(&outcome.stderr, Path::new(&job.cwd))))
 }

@@ -9,13 +9,13 @@ mod settle;
 pub use fabric::Fate;
 
 use super::baseline::Baseline;
-use super::board::Setting;
+use super::board::{self, Setting};
 use super::doctests::Doctests;
 use super::stage::{Crew, Stage};
 use super::tree::{Build, Built, Terms, Tree};
 use super::{Lab, Slot, seed};
 use crate::cargo::{Graph, Launch, shim};
-use crate::judge::{Attempt, Batch, Bench, Pace};
+use crate::judge::{Attempt, Batch, Bench, End, Pace};
 use crate::plan::Candidate;
 use crate::sandbox::Exit;
 use anyhow::Result;
@@ -115,7 +115,7 @@ fn compile_runtime(lab: &Lab, slot: &mut Slot, tree: &Tree) -> Result<bool> {
         &target,
     ]);
     let outcome =
-        slot.sandbox.run(&tree.build_view(lab), &lab.tool_job(rustc, lab.budget.for_build()))?;
+        lab.run_tool(slot, &tree.build_view(lab), &lab.tool_job(rustc, lab.budget.for_build()))?;
     if outcome.exit != Exit::Code(0) {
         lab.watch.warn(format!(
             "the switches do not compile, so every mutant is rebuilt\n{}",
@@ -167,14 +167,23 @@ pub struct Switched<'a> {
     pub stage: &'a Stage,
     pub baseline: &'a Baseline,
     pub switch: Switch,
+    /// Its hits for each second of CPU, once a test has run over its budget.
+    pub rate: Option<f64>,
 }
 
 impl Bench for Switched<'_> {
     fn mutated(&mut self, batch: &Batch, pace: Pace) -> Result<Attempt> {
         let Switch { site, arm, .. } = self.switch;
         let usual = self.baseline.reach.hits(site, batch);
-        let budget = usual.map_or(u64::MAX, |usual| self.crew.lab.budget.hits(usual, pace));
-        self.stage.mutated(&mut self.crew, batch, Setting::On { site, arm, budget }, pace)
+        let budget =
+            usual.map_or(u64::MAX, |usual| self.crew.lab.budget.hits(usual, pace, self.rate));
+        let attempt =
+            self.stage.mutated(&mut self.crew, batch, Setting::On { site, arm, budget }, pace)?;
+        if let End::Over(_) = attempt.end {
+            let hits = board::read(self.crew.slot.sandbox.board())?.hits;
+            self.rate = Some(hits as f64 / attempt.usage.cpu.as_secs_f64().max(1e-4));
+        }
+        Ok(attempt)
     }
 
     fn unmutated(&mut self, batch: &Batch) -> Result<Attempt> {
