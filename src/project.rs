@@ -77,7 +77,7 @@ impl Project {
             checkout: self.git.as_ref().map(|git| git.root.clone()),
             git_dir: self.git.as_ref().map(|git| git.dir.clone()),
             left_out: vec![target_dir.clone(), build_dir.clone(), self.output.clone()],
-            lock_file: root.join("Cargo.lock"),
+            lock_file: (!self.settings.options.locked).then(|| root.join("Cargo.lock")),
             instead: Default::default(),
         }
     }

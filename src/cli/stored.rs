@@ -15,20 +15,18 @@ pub fn list(request: &Request, json: bool) -> Result<Status> {
     let change = Change::of(&project, &read)?;
     let Pool { mut candidates, warnings, .. } =
         Pool::gather(&project, &project.workspace, &read, None)?;
-    let mut console = Console::default();
-    project
-        .settings
-        .warnings
+    let stale = candidates
         .iter()
-        .chain(&warnings)
-        .for_each(|it| console.event(&Event::Warning(it.clone())));
+        .filter_map(|it| Some(format!("`{}` is stale: {}", it.mutant.description(), it.stale()?)));
+    let mut console = Console::default();
+    for warning in project.settings.warnings.iter().cloned().chain(warnings).chain(stale) {
+        console.event(&Event::Warning(warning));
+    }
+    let journal = project.output.join(journal::JOURNAL);
+    let misses =
+        if project.settings.options.only_missed { Stored::read(&journal)?.misses } else { None };
+    plan::narrow(&project, &mut candidates, misses.as_ref())?;
     candidates.retain(|it| change.as_ref().is_none_or(|change| change.touches(it)));
-    let stored = project
-        .settings
-        .options
-        .only_missed
-        .then(|| Stored::read(&project.output.join(journal::JOURNAL)));
-    plan::narrow(&project, &mut candidates, stored.transpose()?.and_then(|it| it.misses).as_ref())?;
     let candidates = plan::shard(candidates, project.settings.options.shard);
     let mutants: Vec<_> =
         candidates.iter().filter(|it| it.skipped.is_none()).map(|it| &it.mutant).collect();

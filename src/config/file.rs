@@ -82,6 +82,9 @@ fn validate(options: &Options, tables: &Tables) -> Result<(), String> {
     let mutants = tables.mutant.iter().map(|it| ("mutant", &it.name, false));
     let mut seen = BTreeSet::new();
     for (kind, name, lacks_command) in services.chain(checks).chain(mutants) {
+        if name.trim().is_empty() {
+            return Err(format!("a [[{kind}]] has an empty `name`"));
+        }
         if lacks_command {
             return Err(format!("the {kind} `{name}` has an empty `command`"));
         }
@@ -150,6 +153,7 @@ mod tests {
     #[test]
     fn nonsense_is_refused() {
         assert!(refusal("timeout = -1").contains("seconds"));
+        assert!(refusal("[[mutant]]\nname = ''\npatch = 'b'").contains("empty `name`"));
         assert!(refusal("min-score = 200").contains("percentage"));
         assert!(refusal("[[check]]\nname = 'a'\ncommand = []").contains("empty `command`"));
         assert!(refusal("[[mutant]]\nname = 'a'\nfile = 'b'").contains("or `patch` alone"));

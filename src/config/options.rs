@@ -78,7 +78,7 @@ pub struct Options {
     #[arg(long)]
     pub offline: bool,
     /// One more argument for `cargo test`
-    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
+    #[arg(short = 'C', long, value_name = "ARG", allow_hyphen_values = true)]
     pub cargo_arg: Vec<String>,
     /// Whose tests judge [default: the package and its dependents]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
@@ -100,7 +100,7 @@ pub struct Options {
     #[arg(long)]
     pub fresh: bool,
     /// A fixed limit for one test, in place of the measured one
-    #[arg(long, value_name = "SECS", value_parser = seconds)]
+    #[arg(short, long, value_name = "SECS", value_parser = seconds)]
     pub timeout: Option<f64>,
     /// Memory for one test, such as 256M or 4G
     #[arg(long, value_name = "SIZE")]

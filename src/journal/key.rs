@@ -28,34 +28,26 @@ pub fn of_verdicts(lab: &Lab) -> Result<String> {
     for config in project.cargo_config.paths() {
         hasher.update(&std::fs::read(config)?);
     }
-    let tables = &project.settings.tables;
-    let commands = tables
-        .service
-        .iter()
-        .map(|it| &it.command)
-        .chain(tables.check.iter().map(|it| &it.command));
-    let on_path = |command: &Vec<String>| {
-        let mut folders = std::env::split_paths(lab.env.get("PATH")?);
-        folders.find_map(|folder| {
-            Some(folder.join(&command[0])).filter(|file| file.is_absolute() && file.is_file())
-        })
-    };
-    let named =
-        commands.clone().flatten().map(PathBuf::from).filter(|it| it.is_absolute() && it.is_file());
-    let seeds = spec.seeds.iter().map(|(_, source)| source.clone());
-    let outside = |path: &PathBuf| !path.starts_with(&lab.workspace.root);
-    for path in spec
-        .read
-        .iter()
-        .cloned()
-        .chain(seeds)
-        .chain(commands.filter_map(on_path))
-        .chain(named)
-        .filter(outside)
-    {
+    for path in named_outside(lab) {
         hasher.update(stamp(&path).as_bytes());
     }
-    Ok(hasher.finalize().to_hex().to_string())
+    Ok(hasher.finalize().to_string())
+}
+
+/// What `read`, `seed`, services and checks name outside the project.
+fn named_outside(lab: &Lab) -> Vec<PathBuf> {
+    let tables = &lab.project.settings.tables;
+    let mut paths = lab.spec.read.clone();
+    paths.extend(lab.spec.seeds.iter().map(|(_, source)| source.clone()));
+    let is_file = |path: &PathBuf| path.is_absolute() && path.is_file();
+    let checks = tables.check.iter().map(|it| &it.command);
+    for command in tables.service.iter().map(|it| &it.command).chain(checks) {
+        let folders = lab.env.get("PATH").into_iter().flat_map(std::env::split_paths);
+        paths.extend(folders.map(|folder| folder.join(&command[0])).find(is_file));
+        paths.extend(command.iter().map(PathBuf::from).filter(is_file));
+    }
+    paths.retain(|path| !path.starts_with(&lab.workspace.root));
+    paths
 }
 
 /// Equal keys give equal findings at the merge base `commit`, for these mutants.

@@ -1,13 +1,12 @@
 //! The lines that a change touches, from a diff or from git.
 
-use super::{Candidate, Read, TestEdits, Touched, patch, since};
-use crate::model::{Mutant, Status, Stop};
+use super::{Candidate, Read, TestEdits, Touched, in_diff, since};
+use crate::model::Mutant;
 use crate::project::Project;
-use crate::snapshot::is_rust;
 use anyhow::Result;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(Default)]
 pub struct Change {
@@ -28,51 +27,9 @@ impl Change {
         let options = &project.settings.options;
         match (&options.since, &options.in_diff) {
             (Some(revision), _) => since::change(project, revision, read).map(Some),
-            (_, Some(path)) => Ok(Some(Change::in_diff(project, path, read)?)),
+            (_, Some(path)) => Ok(Some(in_diff::change(project, path, read)?)),
             _ => Ok(None),
         }
-    }
-
-    fn in_diff(project: &Project, path: &Path, read: Read) -> Result<Change, Stop> {
-        let unreadable = |why: String| {
-            Stop::new(
-                Status::DiffUnreadable,
-                format!("cannot read the diff {}: {why}", path.display()),
-            )
-        };
-        let bytes = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
-        let (root, mut change) = (&project.workspace.root, Change::default());
-        for file in
-            patch::parse(&bytes).map_err(unreadable)?.into_iter().filter(|it| !it.hunks.is_empty())
-        {
-            let spellings = file.spellings();
-            let places =
-                spellings.iter().flat_map(|it| [root.join(it), project.checkout().join(it)]);
-            let places: Vec<_> =
-                places.filter_map(|place| Some((read(&place).ok()?, place))).collect();
-            let results = places
-                .iter()
-                .map(|(bytes, place)| (Touched::by(&file, &String::from_utf8_lossy(bytes)), place));
-            let mismatch = |what: String| {
-                let message = format!("the diff does not match the tree: {}{what}", spellings[0]);
-                Stop::new(Status::DiffMismatch, message)
-                    .help("its new side must be the files as they are now")
-            };
-            match results.min_by_key(|(touched, _)| touched.is_err()) {
-                Some((Ok(touched), place)) => {
-                    change.files.extend(
-                        place
-                            .strip_prefix(root)
-                            .ok()
-                            .map(|file| (file.display().to_string(), touched)),
-                    );
-                }
-                _ if !spellings.first().is_some_and(|it| is_rust(Path::new(it))) => {}
-                Some((Err(line), _)) => return Err(mismatch(format!(" differs at line {line}"))),
-                None => return Err(mismatch(" does not exist".into())),
-            }
-        }
-        Ok(change)
     }
 
     pub fn touches(&self, candidate: &Candidate) -> bool {

@@ -45,11 +45,10 @@ fn globs(globs: &[String]) -> Result<GlobSet, Stop> {
         } else {
             format!("**/{glob}")
         };
-        for glob in [format!("{whole}/**"), whole]
-            .iter()
-            .rev()
-            .take(if glob.contains('/') && glob.contains('*') { 1 } else { 2 })
-        {
+        // `src/*` means the files right in `src`, and not those in its folders.
+        let is_exact = glob.contains('/') && glob.contains('*');
+        let inside = (!is_exact).then(|| format!("{whole}/**"));
+        for glob in [&whole].into_iter().chain(&inside) {
             set.add(GlobBuilder::new(glob).literal_separator(true).build().map_err(bad)?);
         }
     }

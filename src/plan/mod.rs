@@ -4,6 +4,7 @@ mod candidate;
 mod change;
 mod filter;
 mod hand_written;
+mod in_diff;
 mod patch;
 mod since;
 mod test_code;

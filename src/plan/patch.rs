@@ -27,20 +27,16 @@ pub enum Side {
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Vec<FilePatch>, String> {
-    let mut text = String::from_utf8_lossy(bytes)
-        .trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .replace("\r\n", "\n");
+    let mut text = String::from_utf8_lossy(bytes);
     if text.contains('\0') {
-        return Err("it is not UTF-8 text; `git diff --output=FILE` writes that".into());
-    } else if text.trim().is_empty() {
-        return Ok(Vec::new());
+        return Err("it is not UTF-8 text".into());
     } else if text.starts_with('\x1b') {
         // Git's `color.ui = always`.
-        text = anstream::adapter::strip_str(&text).to_string();
+        text = anstream::adapter::strip_str(&text).to_string().into();
     }
-    if !text.ends_with('\n') {
-        text.push('\n');
+    let text: String = text.lines().flat_map(|line| [bare(line), "\n"]).collect();
+    if text.trim().is_empty() {
+        return Ok(Vec::new());
     }
     let is_git = text.lines().any(|line| line.starts_with("diff --git "));
     let mut files = Vec::new();

@@ -3,7 +3,7 @@
 use crate::judge::Judgement;
 
 /// For all mutants together. Evidence and names each stand in more than one file.
-const LOG_BYTES: usize = 3 << 20;
+const LOG_BYTES: usize = 2 << 20;
 const EVIDENCE_BYTES: usize = 1 << 20;
 const NAME_BYTES: usize = 3 << 20;
 const FEWEST_NAMES: usize = 3;

@@ -12,7 +12,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 /// Returns a hash for each entry.
-pub fn synchronise(survey: &Survey, folder: &Path, lock_file: &Path) -> Result<Vec<Hash>> {
+pub fn synchronise(survey: &Survey, folder: &Path, lock_file: Option<&Path>) -> Result<Vec<Hash>> {
     sweep(survey, folder, lock_file)?;
     let cannot = |path: &Path| format!("cannot copy {} into {}", path.display(), folder.display());
     for (path, _) in survey.entries.iter().filter(|(_, entry)| matches!(entry, Entry::Folder)) {
@@ -27,14 +27,16 @@ pub fn synchronise(survey: &Survey, folder: &Path, lock_file: &Path) -> Result<V
 
 /// Removes all that the survey lacks. Cargo goes by mtimes, so the old copy of another checkout
 /// that shares this target folder would pass for built, once that checkout came back.
-fn sweep(survey: &Survey, folder: &Path, lock_file: &Path) -> Result<()> {
+fn sweep(survey: &Survey, folder: &Path, lock_file: Option<&Path>) -> Result<()> {
     let mut walk = WalkDir::new(folder).min_depth(1).into_iter();
     while let Some(Ok(found)) = walk.next() {
         let path = Path::new("/").join(found.path().strip_prefix(folder)?);
         let is_folder = found.file_type().is_dir();
         let stays = match survey.entries.get(&path) {
             Some(entry) => matches!(entry, Entry::Folder) == is_folder,
-            None => path == lock_file || survey.roots.iter().any(|root| root.starts_with(&path)),
+            None => {
+                lock_file == Some(&path) || survey.roots.iter().any(|root| root.starts_with(&path))
+            }
         };
         if !stays {
             remove(found.path())?;

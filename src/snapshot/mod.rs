@@ -29,7 +29,7 @@ pub struct Subject {
     /// Cargo's target folder and nsmut's output.
     pub left_out: Vec<PathBuf>,
     /// Cargo may write this file, and what it wrote stays while the project has none.
-    pub lock_file: PathBuf,
+    pub lock_file: Option<PathBuf>,
     /// Files to take with other bytes, or to leave out.
     pub instead: BTreeMap<PathBuf, Option<Vec<u8>>>,
 }
@@ -53,7 +53,7 @@ impl Snapshot {
     pub fn take(subject: &Subject, folder: &Path) -> Result<Snapshot> {
         let mut survey = Survey::of(subject);
         subject.instead.iter().for_each(|(path, bytes)| survey.replace(path, bytes.clone()));
-        let hashes = copy::synchronise(&survey, folder, &subject.lock_file)?;
+        let hashes = copy::synchronise(&survey, folder, subject.lock_file.as_deref())?;
         let (mut all, mut code) = (blake3::Hasher::new(), blake3::Hasher::new());
         for (path, hash) in survey.entries.keys().zip(hashes) {
             all.update(path.as_os_str().as_encoded_bytes()).update(hash.as_bytes());

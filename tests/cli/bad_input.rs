@@ -41,8 +41,7 @@ fn source_that_does_not_parse_or_is_absurd_is_named() {
     let deep = format!("fn f() -> u8 {{ {}1{} }}", "(".repeat(20_000), ")".repeat(20_000));
     for source in ["fn f( {", &deep] {
         let project = Project::with(&[("src/lib.rs", source)]);
-        let said = project.sh("nsmut run").complains("src/lib.rs").complains("help:");
-        assert!(matches!(said.status, Some(1 | 4)), "{said:?}");
+        project.sh("nsmut run").exits(1).complains("src/lib.rs").complains("help:");
     }
 }
 

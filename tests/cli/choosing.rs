@@ -75,6 +75,7 @@ fn a_hand_written_mutant_must_apply_compile_and_die_to_its_test() {
     project.append("nsmut.toml", &mutant("stale", "(7)", "(3)", "parity"));
     project.append("nsmut.toml", &mutant("broken", "(2)", "()", "parity"));
     project.append("nsmut.toml", &mutant("other", "(2)", "(3)", "idle_parity"));
+    project.sh("nsmut list").exits(0).complains("`stale` is stale");
     let said = project.sh("nsmut run --mutators none --min-score 0").exits(2);
     said.prints("it is stale: src/lib.rs does not hold the text of `find`")
         .prints("it is unviable")

@@ -24,6 +24,7 @@ fn a_diff_may_come_from_either_root_and_be_saved_in_any_way() {
         "git -c diff.mnemonicPrefix=true -c core.quotePath=false diff",
         r"printf '\357\273\277'; git diff | sed 's/$/\r/'",
         r"git diff | sed 's/^ $//'",
+        "git diff | sed 's/$/  /'",
         "git diff --color=always",
         "git show 'base:my crate/src/é.rs' | diff -u - 'my crate/src/é.rs' || true",
         "git commit -qam edit; git format-patch -1 --stdout",

@@ -17,6 +17,8 @@ fn an_unchanged_rerun_builds_nothing_and_reuses_every_verdict() {
     assert_eq!(project.run("-F is_even", 0).reused(), 2);
     assert_eq!(project.run("", 2).reused(), 4);
     assert_eq!(project.run("--fresh", 2).reused(), 0);
+    // The lock file that Cargo wrote into the copy is not the project's.
+    project.sh("nsmut run --locked").complains("lock file");
 }
 
 #[test]

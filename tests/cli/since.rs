@@ -25,6 +25,31 @@ fn it_tests_what_the_branch_and_the_working_tree_changed() {
 }
 
 #[test]
+fn a_copied_checkout_with_other_line_endings_and_new_comments_has_no_change() {
+    let project =
+        Project::with(&[("src/lib.rs", &format!("/// Old words.\n{LIBRARY}"))]).committed();
+    project.edit("src/lib.rs", "Old words", "New words");
+    project.edit("src/lib.rs", "    age", "    // Why.\n\n    age");
+    let copy = r"cp -r . ../copy; cd ../copy; sed -i 's/$/\r/' */*.rs; cp .git/index ..";
+    let said = project.sh(&format!("{copy}; nsmut run --since base; cmp .git/index ../index"));
+    assert_eq!(said.exits(0).prints("0 mutants").err, "");
+}
+
+#[test]
+fn a_weakened_package_of_shared_assertions_fails() {
+    let manifest = format!("{MANIFEST}[workspace]\n[dev-dependencies]\ntest-kit.path = 'kit'");
+    let project = Project::with(&[
+        ("Cargo.toml", &manifest),
+        ("kit/Cargo.toml", &MANIFEST.replace("subject", "test-kit")),
+        ("kit/src/lib.rs", "pub fn refute(it: bool) {\n    assert!(!it);\n}\n"),
+        ("tests/it.rs", &TEST.replace("assert!(!", "test_kit::refute(")),
+    ])
+    .committed();
+    project.edit("kit/src/lib.rs", "assert!(!it);", "");
+    assert_eq!(project.run("--since base", 2).misses(), [ALWAYS_EVEN]);
+}
+
+#[test]
 fn a_deleted_assertion_fails_and_names_the_lost_killer() {
     let project = Project::with(&[]).committed();
     project.edit("tests/it.rs", SECOND_ASSERTION, "");

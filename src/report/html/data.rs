@@ -102,6 +102,20 @@ fn class(verdict: Verdict) -> &'static str {
     }
 }
 
+/// The page holds the source, so the middle of a long body need not stand again for each mutant.
+fn diff(mutant: &crate::model::Mutant) -> Cow<'_, str> {
+    const KEPT: usize = 10;
+    let hunks = text::hunks(&mutant.diff);
+    let lines: Vec<_> = hunks.lines().collect();
+    match lines.get(KEPT..lines.len().saturating_sub(KEPT)) {
+        Some(middle) if middle.len() > 1 && middle.iter().all(|line| line.starts_with('-')) => {
+            let gap = format!("… {} more deleted lines", middle.len());
+            [&lines[..KEPT], &[&gap], &lines[lines.len() - KEPT..]].concat().join("\n").into()
+        }
+        _ => hunks,
+    }
+}
+
 fn mutant<'a>(judged: &'a Judged, sources: &Sources, tests: &TestIndex) -> Mutant<'a> {
     let Judged { mutant, finding } = judged;
     let Finding { verdict, engine, known, reused, .. } = *finding;
@@ -115,7 +129,7 @@ fn mutant<'a>(judged: &'a Judged, sources: &Sources, tests: &TestIndex) -> Mutan
         function: mutant.function.as_deref().map(text::line),
         family: &mutant.mutator,
         replacement: text::line(&text::cut(mutant.replacement.trim(), 32)).into_owned(),
-        diff: text::hunks(&mutant.diff),
+        diff: diff(mutant),
         verdict,
         engine,
         killers: tests.numbers(&finding.killed_by).collect(),
@@ -126,5 +140,19 @@ fn mutant<'a>(judged: &'a Judged, sources: &Sources, tests: &TestIndex) -> Mutan
         alerts: alerts.map(|alert| text::output(&alert)).collect(),
         known,
         reused,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_deleted_lines_are_left_out_of_a_long_diff() {
+        let shown = |line: &str| {
+            let diff = format!("--- a/f\n+++ b/f\n@@ -1 +1 @@\n{}+new\n", line.repeat(100));
+            super::diff(&crate::model::Mutant { diff, ..Default::default() }).into_owned()
+        };
+        assert!(shown("-old\n").contains("-old\n… 82 more deleted lines\n-old"));
+        assert!(shown("-old\n").ends_with("+new"));
+        assert_eq!(shown("+new\n").lines().count(), 102);
     }
 }
