@@ -162,7 +162,7 @@ mod tests {
     fn layout_new_tests_and_other_code_do_not() {
         let new = OLD
             .replace("use a;", "use z;\n#[test] fn three() {}")
-            .replace("b();", "b( ); // why")
+            .replace("b();", "b( ); // why\n")
             .replace("f()", "g()");
         assert_eq!(edited(&new), [""; 0]);
     }
