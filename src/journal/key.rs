@@ -15,8 +15,9 @@ pub fn of_verdicts(lab: &Lab) -> Result<String> {
     hasher.update(lab.snapshot.digest.as_bytes());
     hasher.update(project.toolchain.version()?.as_bytes());
     // The two names of the program differ in their bytes, and are installed side by side.
-    let program = Some(spec.program.with_file_name("nsmut")).filter(|it| it.exists());
-    hasher.update_reader(File::open(program.as_ref().unwrap_or(&spec.program))?)?;
+    let twin = spec.program.with_file_name("nsmut");
+    let has_twin = spec.program.ends_with("cargo-nsmut") && twin.exists();
+    hasher.update_reader(File::open(if has_twin { &twin } else { &spec.program })?)?;
     hasher.update(&serde_json::to_vec(&(
         project.settings.bearing_on_verdicts(),
         &lab.env,

@@ -39,7 +39,10 @@ fn a_read_only_tree_needs_an_output_folder() {
     };
     project.sh(&run("")).exits(1).complains("pass -o");
     assert_usual(&project, &run("-o ../out"), "../out");
-    assert_usual(&project, &run("-o ../out --engine rebuild"), "../out");
+    // Root may write to any file, and another user may not.
+    let as_user = "unshare --map-user=1000 --map-group=1000 nsmut";
+    assert_usual(&project, &format!("{as_user} run -o ../out --engine rebuild"), "../out");
+    project.sh(&format!("{as_user} clean -o ../out; test ! -e ../out")).exits(0);
 }
 
 #[test]
