@@ -28,7 +28,10 @@ pub struct Place {
 impl CompileError {
     /// `None` for a warning, a note or the closing count. Paths start from `cwd`.
     pub fn of(diagnostic: &Diagnostic, cwd: &Path) -> Option<CompileError> {
-        if diagnostic.level != DiagnosticLevel::Error
+        // The shim makes a warning of this one error, so that it is reported at all.
+        let is_endless =
+            diagnostic.code.as_ref().is_some_and(|it| it.code == "long_running_const_eval");
+        if (diagnostic.level != DiagnosticLevel::Error && !is_endless)
             || diagnostic.message.starts_with("aborting due to")
         {
             return None;

@@ -9,7 +9,7 @@ mod unit;
 mod workspace;
 
 pub use config::Config;
-pub use diagnostic::{CompileError, Place};
+pub use diagnostic::CompileError;
 pub use graph::Graph;
 pub use toolchain::Toolchain;
 pub use unit::{Launch, Unit};

@@ -172,7 +172,7 @@ fn routes(lab: &Lab, woven: &Woven, suite: &Suite, candidates: &[Candidate]) -> 
                 read_pristine.contains(&lab.workspace.root.join(&candidates[at].mutant.file));
             let doubt_a_miss = is_bypassed
                 || !reach.building.is_empty()
-                || (evaluates && woven.in_const_fns.contains(&at));
+                || (evaluates && woven.evaluable.contains(&at));
             Route::Switch { switch: *switch, doubt_a_miss }
         }
         Fate::Unviable(error) => {

@@ -30,7 +30,7 @@ pub enum Build {
     Failed(Vec<CompileError>, String),
     Over(Limit),
     /// The evaluation of a constant does not end.
-    Endless,
+    Endless(Vec<CompileError>),
 }
 
 #[derive(Clone, Default)]
@@ -152,7 +152,7 @@ impl Tree {
             }
             match outcome.exit {
                 Exit::Code(0) => {}
-                Exit::Stopped => return Ok(Build::Endless),
+                Exit::Stopped => return Ok(Build::Endless(errors)),
                 Exit::Over(limit) => return Ok(Build::Over(limit)),
                 Exit::NotStarted(why) => anyhow::bail!("cannot run Cargo in the sandbox: {why}"),
                 _ => return Ok(failure(errors, &outcome.stderr)),
@@ -276,7 +276,7 @@ impl Build {
             Build::Done(built) => return Ok(built),
             Build::Failed(_, said) => said,
             Build::Over(limit) => format!("it went over the limit of {limit:?}").to_lowercase(),
-            Build::Endless => "a constant takes too long to evaluate".into(),
+            Build::Endless(_) => "a constant takes too long to evaluate".into(),
         };
         let message =
             format!("the project does not build before any mutation\n{}", said.trim_end());

@@ -11,6 +11,7 @@
 //! source keeps its lines but not its columns, and an arm stands on the last line of its site.
 
 mod const_fns;
+pub mod constants;
 mod flatten;
 mod mark;
 mod plan;

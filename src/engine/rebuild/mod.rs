@@ -76,7 +76,7 @@ impl Pristine {
         tree.layer.show(lab.snapshot, files)?;
         let (verdict, evidence, log) = match tree.build(lab, slot, self.terms)? {
             Build::Done(built) => return Ok(Ok(built)),
-            Build::Endless => (
+            Build::Endless(_) => (
                 Verdict::Unviable,
                 "error: constant evaluation is taking a long time (long_running_const_eval)".into(),
                 String::new(),

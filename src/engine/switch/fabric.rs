@@ -1,12 +1,14 @@
 //! The woven files, and what becomes of each mutant as the compiler objects to them.
 
+use super::constants::{Constants, Objection};
 use super::constness::Constness;
+use super::file::File;
 use super::includes;
-use crate::cargo::{CompileError, Graph, Place, Unit};
+use crate::cargo::{CompileError, Graph, Unit, shim};
 use crate::engine::{Lab, board};
 use crate::plan::{Candidate, by_file};
 use anyhow::Result;
-use nsmut_mutators::weave::{Blame, Loom, Switch, Woven};
+use nsmut_mutators::weave::{Blame, Switch};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -29,59 +31,58 @@ pub struct Fabric<'a> {
     candidates: &'a [Candidate],
     files: BTreeMap<PathBuf, File>,
     constness: Constness,
+    constants: Constants<'a>,
     /// Suspects that only stood near an error, with their switches.
     bystanders: BTreeMap<usize, Switch>,
     /// Those that have been woven in a second time.
     readmitted: BTreeSet<usize>,
 }
 
-struct File {
-    loom: Loom,
-    /// The candidate of each edit.
-    members: Vec<usize>,
-    /// As last shown to the compiler.
-    woven: Woven,
-}
-
 impl<'a> Fabric<'a> {
     pub fn new(lab: &Lab, graph: &Graph, candidates: &'a [Candidate]) -> Fabric<'a> {
         let is_late = |at: &usize| !graph.at_build_time.contains(&candidates[*at].package);
         let at_run_time: Vec<_> = (0..candidates.len()).filter(is_late).collect();
-        let (mut next_site, mut numbered) = (0, Vec::new());
-        for (path, members) in by_file(lab.workspace, candidates, &at_run_time) {
-            let first_site = next_site;
-            next_site += members.len() as u32;
-            numbered.extend((next_site <= board::SITES).then_some((path, members, first_site)));
-        }
-        let plan = |(path, members, first_site): (PathBuf, Vec<usize>, u32)| {
-            let edit = |&at: &usize| Some(candidates[at].generated()?.edit.clone());
-            let edits: Vec<_> = members.iter().filter_map(edit).collect();
-            let loom = Loom::new(&candidates[members[0]].source, &edits, first_site);
-            (path, File { woven: loom.weave(&|_| false), loom, members })
-        };
-        let mut files: BTreeMap<_, _> = numbered.into_par_iter().map(plan).collect();
+        let mut by_file = by_file(lab.workspace, candidates, &at_run_time);
         // Two names of one file would weave over each other.
         let mut names: BTreeMap<_, usize> = BTreeMap::new();
-        files.keys().for_each(|path| *names.entry(lab.snapshot.resolve(path)).or_default() += 1);
-        files.retain(|path, _| names[&lab.snapshot.resolve(path)] == 1);
-        let (mut fates, mut lines) = (vec![Fate::Rebuild; candidates.len()], Vec::new());
+        by_file.keys().for_each(|path| *names.entry(lab.snapshot.resolve(path)).or_default() += 1);
+        let mut sites = 0;
+        by_file.retain(|path, members| {
+            sites += members.len() as u32;
+            names[&lab.snapshot.resolve(path)] == 1 && sites <= board::SITES / 2
+        });
+        let mut constants = Constants::new(lab, candidates, &by_file, board::SITES / 2);
+        let mut fates = vec![Fate::Rebuild; candidates.len()];
+        constants.switches().for_each(|(at, switch)| fates[at] = Fate::Woven(switch));
+        constants.weave(|_| true);
+        let (mut files, mut next_site) = (BTreeMap::new(), 0);
+        for (path, mut members) in by_file {
+            members.retain(|&at| fates[at] == Fate::Rebuild);
+            let first_site = next_site;
+            next_site += members.len() as u32;
+            files.extend((!members.is_empty()).then(|| (path, File::new(members, first_site))));
+        }
+        files.par_iter_mut().for_each(|(path, file)| file.plan(path, candidates, &constants));
+        let mut lines = Vec::new();
         for (path, file) in &files {
-            for (edit, &at) in file.members.iter().enumerate() {
-                if let Some(switch) = file.loom.switch(edit) {
-                    fates[at] = Fate::Woven(switch);
-                    lines.push((path, candidates[at].mutant.line));
-                }
+            for (at, switch) in file.switches().filter_map(|(at, switch)| Some((at, switch?))) {
+                fates[at] = Fate::Woven(switch);
+                lines.push((path, candidates[at].mutant.line));
             }
         }
         let constness = Constness::new(lab, lines.into_iter());
-        Fabric {
-            fates,
-            candidates,
-            files,
-            constness,
-            bystanders: BTreeMap::new(),
-            readmitted: BTreeSet::new(),
+        let (bystanders, readmitted) = Default::default();
+        let mut fabric =
+            Fabric { fates, candidates, files, constness, constants, bystanders, readmitted };
+        // Without its `const`, a function may call what its plain patch may not.
+        for at in fabric.members(|path, it| fabric.constness.holds(path, &it.mutant)) {
+            if let (Fate::Woven(switch), Some(it)) =
+                (&mut fabric.fates[at], candidates[at].generated())
+            {
+                switch.check_plain |= it.edit.text.contains('(');
+            }
         }
+        fabric
     }
 
     pub fn woven(&self) -> Vec<usize> {
@@ -97,8 +98,13 @@ impl<'a> Fabric<'a> {
         all.filter(|(path, at)| holds(path, &self.candidates[*at])).map(|(_, at)| at).collect()
     }
 
-    pub fn in_const_fns(&self) -> BTreeSet<usize> {
-        self.members(|path, it| self.constness.holds(path, &it.mutant))
+    /// The mutants that a compiler could run.
+    pub fn evaluable(&self) -> BTreeSet<usize> {
+        &self.members(|path, it| self.constness.holds(path, &it.mutant)) | &self.constants.members()
+    }
+
+    pub fn has_constants(&self) -> bool {
+        self.constants.members().iter().any(|&at| matches!(self.fates[at], Fate::Woven(_)))
     }
 
     /// The files for the compiler, with the woven mutants that are not `held_back`.
@@ -109,23 +115,42 @@ impl<'a> Fabric<'a> {
     ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
         let is_kept =
             |at: usize| matches!(self.fates[at], Fate::Woven(_)) && !held_back.contains(&at);
-        let files = self.files.par_iter_mut().map(|(_, file)| file);
-        files.for_each(|file| file.woven = file.loom.weave(&|edit| is_kept(file.members[edit])));
+        let mut shown = self.constants.weave(is_kept);
+        self.files.par_iter_mut().for_each(|(path, file)| {
+            file.plan(path, self.candidates, &self.constants);
+            file.weave(&is_kept);
+        });
+        for (at, planned) in self.files.values().flat_map(File::switches) {
+            if let Fate::Woven(Switch { check_plain, .. }) = self.fates[at] {
+                self.fates[at] =
+                    planned.map_or(Fate::Rebuild, |it| Fate::Woven(Switch { check_plain, ..it }));
+            }
+        }
         let paths: BTreeSet<_> =
             lab.snapshot.rust_files().iter().chain(self.files.keys()).collect();
-        let mut shown = Vec::new();
+        let mut texts = BTreeMap::new();
         for path in paths {
             let Some(pristine) =
                 lab.snapshot.read(path).ok().and_then(|it| String::from_utf8(it).ok())
             else {
                 continue;
             };
-            let mut text = self.files.get(path).map_or(&pristine, |file| &file.woven.text).clone();
+            let woven = self.files.get(path).map(|file| file.woven.text.clone());
+            let mut text =
+                woven.unwrap_or_else(|| self.constants.rewrite(path, &pristine, &mut []));
             self.constness.relax(path, &mut text);
-            for file in includes::divert(path, &mut text, |path| self.files.contains_key(path)) {
+            texts.insert(path.as_path(), (text, pristine));
+        }
+        let changed: BTreeSet<_> = texts
+            .iter()
+            .filter(|(_, (text, pristine))| text != pristine)
+            .map(|(path, _)| *path)
+            .collect();
+        for (path, (mut text, pristine)) in texts {
+            for file in includes::divert(path, &mut text, |path| changed.contains(path)) {
                 shown.push((includes::pristine_copy(&file), lab.snapshot.read(&file)?));
             }
-            shown.extend((text != pristine).then(|| (path.clone(), text.into_bytes())));
+            shown.extend((text != pristine).then(|| (path.to_owned(), text.into_bytes())));
         }
         Ok(shown)
     }
@@ -134,32 +159,27 @@ impl<'a> Fabric<'a> {
     pub fn take_blame(&mut self, errors: &[CompileError]) -> bool {
         let state = |it: &Fabric| (it.woven().len(), it.constness.needed());
         let (before, mut near) = (state(self), Vec::new());
-        for error in errors {
-            if self.constness.restore(error) {
-                continue;
-            }
-            let blame = |place: &Place| {
-                let file = self.files.get(&place.file)?;
-                Some((&file.members, file.woven.blame(error.code.as_deref(), place.bytes.clone())))
-            };
-            for (members, blame) in error.primary.iter().filter_map(blame) {
-                match blame {
-                    Blame::Arm { edit, certain } => {
-                        let fate = &mut self.fates[members[edit]];
-                        if !matches!(fate, Fate::Unviable(_)) {
-                            *fate = if certain {
-                                Fate::Unviable(error.brief.clone())
-                            } else {
-                                Fate::Suspect
-                            };
-                        }
-                        break;
+        let (mut arms, mut constants) = (Vec::new(), Vec::new());
+        for error in errors.iter().filter(|error| !self.constness.restore(error)).collect::<Vec<_>>() {
+            match self.constants.in_arms(error) {
+                Some(Objection::Arm(at)) => arms.push((at, true, error)),
+                Some(Objection::Group(members)) => constants.extend(members),
+                None => match self.blame(error) {
+                    Ok((at, certain)) => arms.push((at, certain, error)),
+                    Err(mutants) => {
+                        near.extend(mutants);
+                        constants.extend(self.constants.near(error));
                     }
-                    Blame::Near(edits) => near.extend(edits.iter().map(|&edit| members[edit])),
-                    Blame::Nothing => {}
-                }
+                },
             }
         }
+        // Where a constant cannot be a call, its copies in arms fail too, for no fault of theirs.
+        for (at, certain, error) in arms.into_iter().filter(|_| constants.is_empty()) {
+            if !matches!(self.fates[at], Fate::Unviable(_)) {
+                self.fates[at] = if certain { Fate::Unviable(error.brief.clone()) } else { Fate::Suspect };
+            }
+        }
+        self.hand_over(constants);
         self.hand_over(self.members(|path, it| self.constness.forbids(path, &it.mutant)));
         // An error beside the arms often follows from one inside them, and goes with it.
         if state(self) == before {
@@ -171,6 +191,28 @@ impl<'a> Fabric<'a> {
             }
         }
         state(self) != before
+    }
+
+    /// The mutant in whose arm `error` lies and whether it is surely at fault, or else those near it.
+    fn blame(&self, error: &CompileError) -> Result<(usize, bool), Vec<usize>> {
+        let mut near = Vec::new();
+        for (file, place) in
+            error.primary.iter().filter_map(|it| Some((self.files.get(&it.file)?, it)))
+        {
+            match file.woven.blame(error.code.as_deref(), place.bytes.clone()) {
+                Blame::Arm { edit, certain } => return Ok((file.members[edit], certain)),
+                Blame::Near(edits) => near.extend(edits.iter().map(|&edit| file.members[edit])),
+                Blame::Nothing => {}
+            }
+        }
+        Err(near)
+    }
+
+    /// Hands over all switched constants. False if there were none.
+    pub fn give_up_constants(&mut self) -> bool {
+        let had = self.has_constants();
+        self.hand_over(self.constants.members());
+        had
     }
 
     /// Weaves in again the bystanders whose plain patches compile, if they are worth another build.
@@ -195,10 +237,16 @@ impl<'a> Fabric<'a> {
     }
 
     /// Hands over the files that a build script or a proc macro compiles too.
-    pub fn spare_build_time(&mut self, units: &[Unit]) {
-        let is_early =
-            |path: &&PathBuf| units.iter().any(|unit| unit.at_build_time && unit.reads(path));
-        let early: BTreeSet<_> = self.files.keys().filter(is_early).map(PathBuf::as_path).collect();
-        self.hand_over(self.members(|path, _| early.contains(path)));
+    pub fn spare_build_time(&mut self, lab: &Lab, units: &[Unit]) {
+        let early: BTreeSet<_> = units
+            .iter()
+            .filter(|unit| unit.at_build_time)
+            .flat_map(|unit| &unit.files)
+            .map(|it| shim::unmirrored(it))
+            .collect();
+        let is_early = |at: &usize| {
+            early.contains(&lab.workspace.root.join(&self.candidates[*at].mutant.file))
+        };
+        self.hand_over(self.woven().into_iter().filter(is_early).collect::<Vec<_>>());
     }
 }

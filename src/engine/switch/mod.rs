@@ -1,7 +1,9 @@
 //! The switch engine: all mutants in one build, and a word on the board to choose among them.
 
+mod constants;
 mod constness;
 mod fabric;
+mod file;
 mod includes;
 mod questions;
 mod settle;
@@ -37,7 +39,8 @@ pub struct Woven {
     pub doctests: Vec<Doctests>,
     pub fates: Vec<Fate>,
     pub not_compiled: Vec<usize>,
-    pub in_const_fns: BTreeSet<usize>,
+    /// The mutants that a compiler could run.
+    pub evaluable: BTreeSet<usize>,
 }
 
 /// `None` if no mutant can be switched.
@@ -57,32 +60,27 @@ pub fn build(
     if !lab.watch.time("build", || compile_runtime(lab, &mut slots[0], &tree))? {
         return Ok(None);
     }
-    // Without its `const`, a function may call what its plain patch may not.
-    let in_const_fns = fabric.in_const_fns();
-    for &at in &in_const_fns {
-        if let (Fate::Woven(switch), Some(it)) = (&mut fabric.fates[at], candidates[at].generated())
-        {
-            switch.check_plain |= it.edit.text.contains('(');
-        }
-    }
     loop {
         let Some(built) =
             lab.watch.time("build", || converge(lab, &mut slots[0], &tree, &mut fabric))?
         else {
             return Ok(None);
         };
-        fabric.spare_build_time(&built.units);
+        fabric.spare_build_time(lab, &built.units);
         let questions = Questions { lab, tree: &tree, built: &built, candidates };
         let (doctests, not_compiled) = questions.ask(slots, &mut fabric.fates)?;
         let errors: Vec<_> = doctests.iter().flat_map(|it| it.errors.clone()).collect();
-        if !(fabric.take_blame(&errors) | fabric.readmit()) {
+        // A doctest may name a constant in a way that was not foreseen.
+        let is_blamed =
+            fabric.take_blame(&errors) || (!errors.is_empty() && fabric.give_up_constants());
+        if !(is_blamed | fabric.readmit()) {
             return Ok(Some(Woven {
                 tree,
                 built,
                 doctests,
+                evaluable: fabric.evaluable(),
                 fates: fabric.fates,
                 not_compiled,
-                in_const_fns,
             }));
         }
     }
@@ -132,9 +130,15 @@ fn compile_runtime(lab: &Lab, slot: &mut Slot, tree: &Tree) -> Result<bool> {
 fn converge(lab: &Lab, slot: &mut Slot, tree: &Tree, fabric: &mut Fabric) -> Result<Option<Built>> {
     let mut attempt = |fabric: &mut Fabric, held_back: &BTreeSet<usize>| loop {
         tree.layer.show(lab.snapshot, fabric.weave(lab, held_back)?)?;
-        match tree.build(lab, slot, Terms { limits: lab.budget.for_build(), ..Terms::default() })? {
+        let terms = Terms {
+            limits: lab.budget.for_build(),
+            stops_long_eval: fabric.has_constants(),
+            cores: None,
+        };
+        match tree.build(lab, slot, terms)? {
             Build::Done(built) => return anyhow::Ok(Some(built)),
-            Build::Failed(errors, _) if fabric.take_blame(&errors) => {}
+            Build::Failed(errors, _) | Build::Endless(errors) if fabric.take_blame(&errors) => {}
+            _ if fabric.give_up_constants() => {}
             _ => return Ok(None),
         }
     };

@@ -1,0 +1,357 @@
+//! Switches the mutants of constants that are only ever read at run time.
+//!
+//! Such a constant becomes a function of the same name, and each use `NAME()[0]`: a place that
+//! lasts for ever, as a promoted constant does. The compiler still
+//! evaluates it, once for each mutant, together with all that depends on it; the switch only picks
+//! among the results. A use that is overlooked here no longer compiles.
+
+mod survey;
+
+use crate::Edit;
+use crate::syntax::lexer::{Kind, lex};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::Range;
+use survey::{Definition, Role, Survey};
+
+/// All copies of a group together stay below this size.
+const MOST_BYTES: usize = 2 << 20;
+
+/// Constants and `const fn`s of one scope that nothing else evaluates at compile time.
+pub struct Group {
+    /// The file of the definitions.
+    pub file: usize,
+    /// The edits inside them. The arm of each is its place here, counted from 1.
+    pub edits: Vec<usize>,
+    definitions: Vec<Definition>,
+    /// The file and the bytes of each name that becomes a call.
+    pub uses: Vec<(usize, Range<usize>)>,
+}
+
+/// Finds the groups that hold one of `edits`. `files` must hold all code that can name them.
+pub fn groups(files: &[&str], edits: &[(usize, &Edit)]) -> Vec<Group> {
+    let mutated: BTreeSet<_> = edits
+        .iter()
+        .map(|(file, _)| *file)
+        .filter(|&file| files[file].contains("const "))
+        .collect();
+    let mut homes: BTreeMap<_, _> =
+        mutated.into_iter().map(|file| (file, Survey::of(files[file], &|_| false))).collect();
+    let inside = |file: usize, it: &Definition| {
+        let holds =
+            |edit: &Edit| it.range.start <= edit.range.start && edit.range.end <= it.range.end;
+        (0..edits.len()).filter(|&at| edits[at].0 == file && holds(edits[at].1)).collect::<Vec<_>>()
+    };
+    let mut groups = Vec::new();
+    for (&file, survey) in &mut homes {
+        let edited: Vec<_> = survey.definitions.iter().map(|it| inside(file, it)).collect();
+        for members in clusters(survey, &edited) {
+            let definitions: Vec<_> =
+                members.iter().map(|&at| survey.definitions[at].clone()).collect();
+            let edits: Vec<_> = members.iter().flat_map(|&at| edited[at].clone()).collect();
+            groups.push((Group { file, edits, definitions, uses: Vec::new() }, members));
+        }
+    }
+    groups.retain(|(group, _)| group.can_be_copied(files[group.file]));
+    let public = groups.iter().flat_map(|(group, _)| &group.definitions).filter(|it| !it.is_local);
+    let names: HashSet<_> = public.map(|it| it.name.clone()).filter(|name| name != "_").collect();
+    let naming = (0..files.len()).filter(|&file| {
+        !names.is_empty() && survey::words(files[file]).any(|word| names.contains(word))
+    });
+    homes.extend(naming.map(|file| (file, Survey::of(files[file], &|word| names.contains(word)))));
+    groups
+        .into_iter()
+        .filter_map(|(group, members)| {
+            Some(Group { uses: group.runtime_uses(&homes, &members)?, ..group })
+        })
+        .collect()
+}
+
+/// Each edited definition with all that depend on it; clusters that meet are one.
+fn clusters(survey: &Survey, edited: &[Vec<usize>]) -> Vec<BTreeSet<usize>> {
+    let mentions = |at: usize| {
+        let it = &survey.definitions[at];
+        survey.mentions[&it.name]
+            .iter()
+            .filter(move |mention| it.name != "_" && it.sees(&mention.range))
+    };
+    // A `const fn` that also runs at run time stays as it is, for others to call.
+    let is_start = |&at: &usize| {
+        let is_hidden = || {
+            mentions(at)
+                .all(|it| matches!(it.role, Role::Within(_) | Role::Definition | Role::Foreign))
+        };
+        !edited[at].is_empty() && (survey.definitions[at].signature.is_some() || is_hidden())
+    };
+    let mut clusters: Vec<BTreeSet<usize>> = Vec::new();
+    for start in (0..edited.len()).filter(is_start) {
+        let (mut cluster, mut pending) = (BTreeSet::new(), vec![start]);
+        while let Some(at) = pending.pop() {
+            if let Some(met) = clusters.iter().position(|other| other.contains(&at)) {
+                cluster.extend(clusters.swap_remove(met));
+            } else if cluster.insert(at) {
+                pending.extend(mentions(at).filter_map(|it| {
+                    if let Role::Within(user) = it.role { Some(user) } else { None }
+                }));
+            }
+        }
+        clusters.push(cluster);
+    }
+    clusters
+}
+
+impl Definition {
+    fn sees(&self, mention: &Range<usize>) -> bool {
+        !self.is_local || self.scope.contains(&mention.start)
+    }
+}
+
+impl Group {
+    fn constants(&self) -> impl Iterator<Item = (&Definition, &String, String)> {
+        let named = self.definitions.iter().filter(|it| it.name != "_");
+        // A constant's references are static without saying so.
+        let spelled_out = |ty: &str| {
+            ty.replace('&', "&'static ").replace("'static  '", "'").replace("'static '", "'")
+        };
+        named.filter_map(move |it| {
+            it.signature.as_ref().map(|(visibility, ty)| (it, visibility, spelled_out(ty)))
+        })
+    }
+
+    fn can_be_copied(&self, source: &str) -> bool {
+        let texts = || self.definitions.iter().map(|it| &source[it.range.clone()]);
+        let knows_its_place = |text: &str| {
+            ["line!", "column!", "file!", "Location"].iter().any(|word| text.contains(word))
+        };
+        self.constants().next().is_some()
+            && self
+                .definitions
+                .iter()
+                .all(|it| !it.has_cfg && it.scope == self.definitions[0].scope)
+            && !self.constants().any(|(.., ty)| {
+                ty.contains(['\n', '\r'])
+                    || survey::words(&ty).any(|word| word == "fn" || word.starts_with("Fn"))
+            })
+            && !texts().any(knows_its_place)
+            && texts().map(str::len).sum::<usize>() * self.edits.len() <= MOST_BYTES
+    }
+
+    /// `None` if a name has a use that a call cannot serve, or may mean something else.
+    fn runtime_uses(
+        &self,
+        surveys: &BTreeMap<usize, Survey>,
+        members: &BTreeSet<usize>,
+    ) -> Option<Vec<(usize, Range<usize>)>> {
+        let mut uses = Vec::new();
+        for it in self.definitions.iter().filter(|it| it.name != "_") {
+            for (&file, survey) in
+                surveys.iter().filter(|(file, _)| !it.is_local || **file == self.file)
+            {
+                for mention in survey
+                    .mentions
+                    .get(&it.name)
+                    .into_iter()
+                    .flatten()
+                    .filter(|mention| it.sees(&mention.range))
+                {
+                    let is_copied = file == self.file
+                        && self
+                            .definitions
+                            .iter()
+                            .any(|it| it.range.contains(&mention.range.start));
+                    match mention.role {
+                        Role::Foreign => {}
+                        Role::Definition if is_copied => {}
+                        Role::Within(user) if is_copied && members.contains(&user) => {}
+                        Role::Import if it.signature.is_some() => {}
+                        Role::Runtime if it.signature.is_some() && !is_copied => {
+                            uses.push((file, mention.range.clone()))
+                        }
+                        _ => return None,
+                    }
+                }
+            }
+        }
+        Some(uses)
+    }
+
+    fn tuple(&self) -> String {
+        format!("({})", self.constants().map(|(.., ty)| format!("[{ty}; 1],")).collect::<String>())
+    }
+
+    /// The bytes of its definitions.
+    pub fn ranges(&self) -> impl Iterator<Item = &Range<usize>> {
+        self.definitions.iter().map(|it| &it.range)
+    }
+
+    /// What turns its constants into calls in `file`, whose text is `source`. Lines keep their
+    /// numbers. The file `included`, beside that of the definitions, must hold [`Group::switch`].
+    pub fn rewrite(&self, file: usize, source: &str, site: u32, included: &str) -> Vec<Edit> {
+        let uses = self.uses.iter().filter(|(at, _)| *at == file);
+        let mut edits: Vec<_> = uses
+            .map(|(_, name)| Edit {
+                range: name.clone(),
+                text: format!("{}()[0]", &source[name.clone()]),
+            })
+            .collect();
+        let mut head = format!(
+            "fn __nsmut_{site}() -> &'static {} {{ include!({included:?}) }} ",
+            self.tuple()
+        );
+        for it in self.definitions.iter().filter(|_| file == self.file) {
+            let mut text = std::mem::take(&mut head);
+            if let Some((at, (_, visibility, ty))) =
+                self.constants().enumerate().find(|(_, (other, ..))| other.range == it.range)
+            {
+                text += &format!(
+                    "{visibility} fn {}() -> &'static [{ty}; 1] {{ &__nsmut_{site}().{at} }}",
+                    it.name
+                );
+            }
+            text.extend(source[it.range.clone()].matches('\n'));
+            edits.push(Edit { range: it.range.clone(), text });
+        }
+        edits
+    }
+
+    /// Makes calls of its constants in the text of an edit elsewhere, at `at` in `file`.
+    pub fn rewrite_copy(&self, file: usize, at: usize, text: &str) -> String {
+        let is_seen =
+            |it: &Definition| !it.is_local || (file == self.file && it.scope.contains(&at));
+        let (mut rewritten, mut done) = (String::new(), 0);
+        let tokens: Vec<_> = lex(text).collect();
+        for (index, token) in
+            tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Word)
+        {
+            let is_foreign = match &tokens[..index] {
+                [.., owner, a, b] if a.text == ":" && b.text == ":" => {
+                    owner.text == ">" || survey::is_type(owner.text)
+                }
+                [.., last] => last.text == "const",
+                [] => false,
+            };
+            if !is_foreign && self.constants().any(|(it, ..)| it.name == token.text && is_seen(it))
+            {
+                rewritten.extend([&text[done..token.range().end], "()[0]"]);
+                done = token.range().end;
+            }
+        }
+        rewritten + &text[done..]
+    }
+
+    /// The expression that picks the values for the active arm, and the bytes of each arm in it.
+    /// Arm 0 is the original.
+    pub fn switch(
+        &self,
+        source: &str,
+        site: u32,
+        arms: &[(u32, &Edit)],
+    ) -> (String, Vec<(u32, Range<usize>)>) {
+        let (mut text, mut places) = (format!("match __nsmut::on({site}) {{\n"), Vec::new());
+        let names: String = self.constants().map(|(it, ..)| format!("[{}],", it.name)).collect();
+        for (arm, edit) in arms.iter().map(|(arm, edit)| (*arm, Some(*edit))).chain([(0, None)]) {
+            let start = text.len();
+            let pattern = if arm == 0 { "_".into() } else { arm.to_string() };
+            text += &format!("{pattern} => {{ const __NSMUT: &{} = &{{\n", self.tuple());
+            for range in self.ranges() {
+                match edit.filter(|edit| range.contains(&edit.range.start)) {
+                    Some(edit) => text.extend([
+                        &source[range.start..edit.range.start],
+                        &edit.text,
+                        &source[edit.range.end..range.end],
+                    ]),
+                    None => text += &source[range.clone()],
+                }
+                text.push('\n');
+            }
+            text += &format!("({names}) }}; __NSMUT }}\n");
+            places.push((arm, start..text.len()));
+        }
+        (text + "}", places)
+    }
+}
+
+/// `source` after `changes`, which do not overlap, and `edits` moved to fit it.
+pub fn apply(source: &str, mut changes: Vec<Edit>, edits: &mut [Edit]) -> String {
+    changes.sort_by_key(|change| change.range.start);
+    let (mut text, mut done) = (String::new(), 0);
+    // Each old end of a change, with its new one.
+    let mut ends = vec![(0, 0)];
+    for change in &changes {
+        text.extend([&source[done..change.range.start], &change.text]);
+        done = change.range.end;
+        ends.push((done, text.len()));
+    }
+    let moved = |at: usize| {
+        let (old, new) = ends[ends.partition_point(|(old, _)| *old <= at) - 1];
+        at - old + new
+    };
+    for edit in edits {
+        edit.range = moved(edit.range.start)..moved(edit.range.end);
+    }
+    text + &source[done..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The number of uses of the group around the first `+` of the first file, if there is one.
+    fn uses(files: &[&str]) -> Option<usize> {
+        let at = files[0].find('+').unwrap();
+        let edit = Edit { range: at..at + 1, text: "-".into() };
+        groups(files, &[(0, &edit)]).first().map(|group| group.uses.len())
+    }
+
+    #[test]
+    fn constants_that_are_read_at_run_time_are_switched() {
+        assert_eq!(uses(&["const A: u8 = 1 + 2;"]), Some(0));
+        assert_eq!(
+            uses(&[
+                "const A: u8 = 1 + 2; const B: u8 = A; fn f() { g(A, B, u8::A) }",
+                "use x::B; fn h() { assert!(x::B > 0) }"
+            ]),
+            Some(3)
+        );
+        assert_eq!(
+            uses(&["const fn f() -> u8 { 1 + 2 } const A: u8 = f(); fn g() -> u8 { A }"]),
+            Some(1)
+        );
+        assert_eq!(
+            uses(&["fn f() -> u8 { const A: u8 = 1 + 2; A } fn g() { const A: u8 = 0; [0; A]; }"]),
+            Some(1)
+        );
+    }
+
+    #[test]
+    fn any_other_use_leaves_them_to_a_rebuild() {
+        for other in [
+            "fn f(x: u8) { match x { A => {} } }",
+            "fn f(x: u8) { matches!(x, 0..=A); }",
+            "fn f() { [0; A]; }",
+            "type T = [u8; A];",
+            "static S: u8 = A;",
+            "const B: u8 = A;",
+            "const A: u8 = 0;",
+            "impl T { const fn f() -> u8 { A } }",
+            "fn f() { format!(\"{A}\"); }",
+            "macro_rules! m { () => { A } }",
+            "use x::A as B;",
+            "/// ```\n/// x::A;\n/// ```\nfn f() {}",
+        ] {
+            assert_eq!(uses(&["const A: u8 = 1 + 2;", other]), None, "{other}");
+        }
+        assert_eq!(
+            uses(&["const fn f() -> u8 { 1 + 2 } const A: u8 = f(); fn g() { f(); }"]),
+            None
+        );
+    }
+
+    #[test]
+    fn edits_follow_the_text_that_they_cover() {
+        let mut edits =
+            [Edit { range: 2..7, text: String::new() }, Edit { range: 4..5, text: String::new() }];
+        let calls = [2, 6].map(|at| Edit { range: at..at + 1, text: "A()".into() });
+        let text = apply("f(A + A)", calls.into(), &mut edits);
+        assert_eq!(edits.map(|edit| &text[edit.range]), ["A() + A()", "+"]);
+    }
+}
