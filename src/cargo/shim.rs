@@ -8,6 +8,7 @@ use std::fs;
 use std::os::unix::{fs::FileExt, process::CommandExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 /// Stands before rustc in a build.
 pub const COMPILE: &str = "nsmut-compile";
@@ -25,6 +26,8 @@ pub const CAPTURED: &str = "nsmut-captured ";
 pub const MIRROR: &str = "/nsmut/mirror";
 /// In the target folder: the command of each [`super::Unit`], named by its stem.
 pub const RECORDS: &str = "nsmut-units";
+/// In the target folder: the files that build scripts wrote into their packages, by absolute path.
+pub const GENERATED: &str = "nsmut-generated";
 /// In the target folder: the crate that woven code calls.
 pub const RUNTIME: &str = "libnsmut_runtime.rlib";
 /// The byte of the board that is set when a test builds a member, and the next when it checks one.
@@ -44,6 +47,8 @@ pub enum Style {
 pub struct Orders {
     pub style: Style,
     pub incremental: bool,
+    /// A moment before the build, by the clock that stamps files.
+    pub began: SystemTime,
     pub members: Vec<PathBuf>,
     pub target_dir: PathBuf,
 }
@@ -118,11 +123,41 @@ fn compile(mut launch: Launch) -> Result<()> {
         launch.push(["--cap-lints=allow", "--force-warn=long_running_const_eval"]);
         fs::create_dir_all(&records)?;
         fs::write(records.join(&stem), serde_json::to_vec(&launch)?)?;
+        if launch.env.contains_key("OUT_DIR") {
+            keep_generated(&launch, &orders)?;
+        }
         if orders.style == Style::Woven && !stem.starts_with("build_script_") {
             read_from_mirror(&mut launch, &orders.target_dir.join(RUNTIME))?;
         }
     }
     exec(&launch)
+}
+
+/// What a build script writes into its package is gone with the build's view, while Cargo will not
+/// run the script again. So it is kept for later views, and shown in this build's mirror.
+fn keep_generated(launch: &Launch, orders: &Orders) -> Result<()> {
+    let package = launch.env.get("CARGO_MANIFEST_DIR").context("no package")?;
+    let walk = walkdir::WalkDir::new(package).into_iter();
+    let walk = walk.filter_entry(|it| it.path() != orders.target_dir && it.file_name() != ".git");
+    for file in walk.flatten().filter(|it| it.file_type().is_file()) {
+        let kept = orders.target_dir.join(GENERATED).join(file.path().strip_prefix("/")?);
+        let is_ours = |it: &PathBuf| {
+            !it.metadata().and_then(|it| it.modified()).is_ok_and(|time| time != UNIX_EPOCH)
+        };
+        let shown =
+            Some(mirrored(file.path())).filter(|it| orders.style == Style::Woven && is_ours(it));
+        if file.metadata()?.modified()? > orders.began {
+            for copy in shown.into_iter().chain([kept]) {
+                // Other compilers of this package do the same at the same time.
+                fs::create_dir_all(copy.with_file_name(""))?;
+                let draft = tempfile::NamedTempFile::new_in(copy.with_file_name(""))?;
+                fs::copy(file.path(), &draft)?;
+                draft.as_file().set_modified(UNIX_EPOCH)?;
+                draft.persist(copy)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn read_from_mirror(launch: &mut Launch, runtime: &Path) -> Result<()> {

@@ -7,6 +7,7 @@ use super::stage::{Crew, Stage};
 use super::{Lab, Slot};
 use crate::judge::{self, Alone, Attempt, Batch, End, Excess, Ledger, Roster, TestId};
 use crate::model::{BlockedKind, Engine, Status, Stop};
+use crate::report::count;
 use crate::sandbox::Limit;
 use anyhow::Result;
 use std::collections::{HashMap, HashSet};
@@ -102,7 +103,7 @@ pub fn survey(
     {
         roster.add_group(&program.label, names, program.is_doctest);
     }
-    lab.watch.stage("Running", format!("{} tests unmutated", roster.tests.len()));
+    lab.watch.stage("Running", format!("{} unmutated", count(roster.tests.len(), "test")));
     let record = |slot: &mut Slot,
                   roster: &Roster,
                   batch: &Batch,

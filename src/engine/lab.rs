@@ -10,6 +10,7 @@ use anyhow::Result;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, SystemTime};
 
 /// Cargo's JSON is read whole, up to this size.
 const TOOL_OUTPUT: usize = 96 << 20;
@@ -129,6 +130,7 @@ impl<'a> Lab<'a> {
         let orders = shim::Orders {
             style,
             incremental,
+            began: SystemTime::now() - Duration::from_millis(10),
             members,
             target_dir: self.workspace.target_dir.clone(),
         };

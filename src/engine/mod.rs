@@ -83,8 +83,8 @@ impl Engines<'_> {
             .collect()
     }
 
-    /// The candidates that one of the edited tests may notice. `hints` name last killers by id.
-    pub fn reached_by(&self, edits: &TestEdits, hints: &HashMap<String, String>) -> Vec<usize> {
+    /// The candidates that one of the edited tests may notice.
+    pub fn reached_by(&self, edits: &TestEdits) -> Vec<usize> {
         let Suite { stage, baseline, .. } = &self.suite;
         let is_edited = |test: &Test| {
             let program = &stage.programs[test.group];
@@ -96,19 +96,11 @@ impl Engines<'_> {
             )
         };
         let edited: Vec<_> = baseline.roster.tests.iter().map(is_edited).collect();
-        let unedited: BTreeSet<_> =
-            baseline.roster.tests.iter().filter(|it| !is_edited(it)).map(|it| &it.name).collect();
         let is_reached = |at: &usize| {
             let case = match self.routes[*at] {
                 Route::Settled(..) => return false,
                 Route::Switch { switch, doubt_a_miss: false } => self.case(*at, Some(switch), None),
-                // Without probes any test may reach it, but another killer makes that moot.
-                _ if hints
-                    .get(&self.candidates[*at].mutant.id)
-                    .is_some_and(|it| unedited.contains(it)) =>
-                {
-                    return false;
-                }
+                // Without probes any test may reach it.
                 _ => self.case(*at, None, None),
             };
             let shared =
@@ -202,7 +194,8 @@ impl Engines<'_> {
                 let judgement = lab.watch.time("switched mutants", || {
                     judge(&mut bench, roster, ledger, &self.case(at, Some(switch), hint))
                 })?;
-                if !doubt_a_miss || !judgement.finding.verdict.is_missed() {
+                let is_doubted = doubt_a_miss && judgement.finding.verdict.is_missed();
+                if !is_doubted && !bench.may_owe_to_frames(&judgement)? {
                     return Ok(judgement);
                 }
             }

@@ -26,7 +26,7 @@ pub fn replay(
     let limits = lab.budget.for_build();
     lab.run_tool(
         slot,
-        &tree.view_over(lab, lab.snapshot.mounts(Some(&layer))),
+        &tree.view_over(lab, tree.project_with(lab, Some(&layer))),
         &lab.tool_job(rustc, limits),
     )
 }

@@ -80,7 +80,23 @@ impl Tree {
     }
 
     fn project(&self, lab: &Lab) -> Vec<Mount> {
-        lab.snapshot.mounts(Some(&self.layer).filter(|_| self.style != Style::Woven))
+        self.project_with(lab, Some(&self.layer).filter(|_| self.style != Style::Woven))
+    }
+
+    /// The project under `layer`, and over the files that build scripts have added to it.
+    pub fn project_with(&self, lab: &Lab, layer: Option<&Layer>) -> Vec<Mount> {
+        let (mut mounts, generated) =
+            (lab.snapshot.mounts(layer), self.folder.join(shim::GENERATED));
+        for (_, root) in lab.snapshot.binds() {
+            let added = Some(generated.join(root.strip_prefix("/").unwrap_or(&root)))
+                .filter(|it| it.is_dir());
+            if let Some(Mount::Throwaway { layers, .. }) =
+                mounts.iter_mut().find(|it| *mount_point(it) == root)
+            {
+                layers.extend(added);
+            }
+        }
+        mounts
     }
 
     pub fn build_view(&self, lab: &Lab) -> View {
@@ -91,7 +107,7 @@ impl Tree {
         });
         mounts.push(Mount::Writable { at: doctests::FOLDER.into(), folder: self.doctests.clone() });
         if self.style == Style::Woven {
-            mounts.extend(lab.snapshot.mounts(Some(&self.layer)).into_iter().map(|mount| {
+            mounts.extend(self.project_with(lab, Some(&self.layer)).into_iter().map(|mount| {
                 let at = shim::mirrored(mount_point(&mount));
                 match mount {
                     Mount::Throwaway { layers, .. } => Mount::Throwaway { at, layers },

@@ -15,6 +15,7 @@ mod text;
 mod words;
 
 pub use terminal::{Console, echo, error, lines, show};
+pub use words::count;
 
 use crate::model::Run;
 use std::io::{self, BufWriter, Write};

@@ -80,7 +80,7 @@ impl Base<'_> {
         let (graph, mut slots) = lab.start()?;
         let engines = Engines::prepare(&lab, &mut slots, &graph, &candidates)?;
         // A hint may be out of date, so it must not decide which mutants are tried.
-        let reached = engines.reached_by(&change.tests, &Hints::new());
+        let reached = engines.reached_by(&change.tests);
         watch.stage("Testing", format!("{} at the merge base", super::mutants(reached.len())));
         let detected = Detected::default();
         engines.judge_all(&mut slots, reached, hints, &detected)?;

@@ -160,7 +160,9 @@ impl<'a> Fabric<'a> {
         let state = |it: &Fabric| (it.woven().len(), it.constness.needed());
         let (before, mut near) = (state(self), Vec::new());
         let (mut arms, mut constants) = (Vec::new(), Vec::new());
-        for error in errors.iter().filter(|error| !self.constness.restore(error)).collect::<Vec<_>>() {
+        for error in
+            errors.iter().filter(|error| !self.constness.restore(error)).collect::<Vec<_>>()
+        {
             match self.constants.in_arms(error) {
                 Some(Objection::Arm(at)) => arms.push((at, true, error)),
                 Some(Objection::Group(members)) => constants.extend(members),
@@ -176,7 +178,8 @@ impl<'a> Fabric<'a> {
         // Where a constant cannot be a call, its copies in arms fail too, for no fault of theirs.
         for (at, certain, error) in arms.into_iter().filter(|_| constants.is_empty()) {
             if !matches!(self.fates[at], Fate::Unviable(_)) {
-                self.fates[at] = if certain { Fate::Unviable(error.brief.clone()) } else { Fate::Suspect };
+                self.fates[at] =
+                    if certain { Fate::Unviable(error.brief.clone()) } else { Fate::Suspect };
             }
         }
         self.hand_over(constants);

@@ -17,8 +17,9 @@ use super::stage::{Crew, Stage};
 use super::tree::{Build, Built, Terms, Tree};
 use super::{Lab, Slot, seed};
 use crate::cargo::{Graph, Launch, shim};
-use crate::judge::{Attempt, Batch, Bench, End, Pace};
+use crate::judge::{Attempt, Batch, Bench, End, Judgement, Pace};
 use crate::plan::Candidate;
+use crate::report::count;
 use crate::sandbox::Exit;
 use anyhow::Result;
 use fabric::Fabric;
@@ -26,11 +27,15 @@ use nsmut_mutators::weave::Switch;
 use questions::Questions;
 use std::collections::BTreeSet;
 use std::fs;
+use std::sync::Arc;
 
 pub const TREE: &str = "woven";
 const RUNTIME: &str = include_str!("runtime.rs");
 /// After this many errors that point at no mutant, rebuilding is the quicker way.
 const SEARCHES: usize = 4;
+
+/// Sixteen times the stack of a test's thread.
+const LARGE_STACK_KIB: usize = 32 << 10;
 
 /// The build that holds the switches.
 pub struct Woven {
@@ -54,7 +59,7 @@ pub fn build(
     if fabric.woven().is_empty() {
         return Ok(None);
     }
-    lab.watch.stage("Building", format!("{} mutants at once", fabric.woven().len()));
+    lab.watch.stage("Building", format!("{} at once", count(fabric.woven().len(), "mutant")));
     let tree = Tree::open(lab, TREE, shim::Style::Woven, lab.project.is_narrowed())?;
     lab.watch.time("dependencies", || seed::tree(lab, &tree, graph))?;
     if !lab.watch.time("build", || compile_runtime(lab, &mut slots[0], &tree))? {
@@ -173,6 +178,31 @@ pub struct Switched<'a> {
     pub switch: Switch,
     /// Its hits for each second of CPU, once a test has run over its budget.
     pub rate: Option<f64>,
+}
+
+impl Switched<'_> {
+    /// Woven frames are larger, so a stack that overflows here may hold in the plain patch. Not so
+    /// if a far larger one overflows too.
+    pub fn may_owe_to_frames(&mut self, judgement: &Judgement) -> Result<bool> {
+        let Some(&test) = judgement
+            .credited
+            .first()
+            .filter(|_| judgement.log.contains("has overflowed its stack"))
+        else {
+            return Ok(false);
+        };
+        let (mut stage, batch) = (self.stage.clone(), Batch::of(self.crew.roster, test));
+        let launch = &mut Arc::make_mut(&mut stage.programs[batch.group]).launch;
+        launch.env.insert("RUST_MIN_STACK".into(), (LARGE_STACK_KIB << 10).to_string());
+        let with_room = format!("ulimit -s {} && exec \"$@\"", 4 * LARGE_STACK_KIB);
+        launch.command.splice(0..0, ["sh".into(), "-c".into(), with_room, "sh".into()]);
+        let Switch { site, arm, .. } = self.switch;
+        let setting = Setting::On { site, arm, budget: u64::MAX };
+        Ok(!stage
+            .mutated(&mut self.crew, &batch, setting, Pace::Wide)?
+            .log
+            .contains("has overflowed its stack"))
+    }
 }
 
 impl Bench for Switched<'_> {
