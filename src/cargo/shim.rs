@@ -33,6 +33,9 @@ pub const RUNTIME: &str = "libnsmut_runtime.rlib";
 /// The byte of the board that is set when a test builds a member, and the next when it checks one.
 pub const NOTICE_AT: u64 = 40;
 
+/// Capped, that one lint would let a mutated loop in a constant run for ever, unseen.
+pub const CAP_LINTS: [&str; 2] = ["--cap-lints=allow", "--force-warn=long_running_const_eval"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Style {
     /// From the mirror, with the runtime and without debug info.
@@ -119,8 +122,7 @@ fn compile(mut launch: Launch) -> Result<()> {
         if !orders.incremental {
             launch.remove(&["-C incremental"]);
         }
-        // Capped, this one lint would let a mutated loop in a constant run for ever, unseen.
-        launch.push(["--cap-lints=allow", "--force-warn=long_running_const_eval"]);
+        launch.push(CAP_LINTS);
         fs::create_dir_all(&records)?;
         fs::write(records.join(&stem), serde_json::to_vec(&launch)?)?;
         if launch.env.contains_key("OUT_DIR") {

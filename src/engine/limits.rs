@@ -52,7 +52,7 @@ impl Budget {
     /// For a mutant's build, where the unmutated one took this much.
     pub fn for_rebuild(&self, took: Duration, memory: u64) -> Limits {
         Limits {
-            wall: Some(Duration::from_secs(20) + took * 5 * self.jobs.min(4) as u32),
+            wall: Some(Duration::from_secs(10) + took * 5 * self.jobs.min(4) as u32),
             memory: Some(self.share().min(2 * MEMORY).max(2 * memory)),
             disk: Some(DISK),
             tasks: Some(TASKS),

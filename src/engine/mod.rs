@@ -2,6 +2,7 @@
 
 mod baseline;
 mod board;
+mod build;
 mod compiled;
 mod doctests;
 mod lab;
@@ -19,6 +20,7 @@ mod shell;
 mod stage;
 mod switch;
 mod tree;
+mod units;
 mod watch;
 
 pub use lab::Lab;
@@ -238,6 +240,7 @@ impl Engines<'_> {
             stage: stage.moved_to(lab, tree, &built),
             crew: Crew { lab, slot, roster, ledger },
             documented: BTreeSet::new(),
+            unbuilt: None,
             doctests,
             pristine,
             tree,
@@ -245,11 +248,9 @@ impl Engines<'_> {
         let judgement = judge(&mut bench, roster, ledger, &self.case(at, None, hint))?;
         // Doctests that are never run must still compile.
         for doctests in doctests.iter().filter(|_| judgement.finding.verdict.is_missed()) {
-            if let Some(error) = bench.document(doctests)? {
-                return Ok(Judgement::untried(Verdict::Unviable, Engine::Rebuild, Some(error)));
-            }
+            bench.document(doctests)?;
         }
-        Ok(judgement)
+        Ok(bench.unbuilt.unwrap_or(judgement))
     }
 
     fn case<'a>(&'a self, at: usize, switch: Option<Switch>, hint: Option<&'a str>) -> Case<'a> {

@@ -1,13 +1,14 @@
 //! Builds the project, runs the baseline, and gives each mutant its engine.
 
 use super::baseline::{self, Baseline};
+use super::build::Built;
 use super::doctests::Doctests;
 use super::pool::each;
 use super::program::Kind;
 use super::rebuild::Pristine;
 use super::stage::Stage;
 use super::switch::{self, Fate, Woven};
-use super::tree::{Built, Tree};
+use super::tree::Tree;
 use super::{Engines, Lab, Route, Slot, compiled};
 use crate::cargo::Graph;
 use crate::cargo::shim::Style;

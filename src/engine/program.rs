@@ -1,7 +1,7 @@
 //! Whatever can be run as a test, and what its exit means.
 
+use super::build::Built;
 use super::libtest::{self, HarnessArgs, Results};
-use super::tree::Built;
 use super::{Lab, Slot};
 use crate::cargo::Launch;
 use crate::judge::{Attempt, Batch, End, Excess, Roster};

@@ -1,5 +1,6 @@
 //! Asks rustc a quick question about other source, with the command lines of a finished build.
 
+use super::build::Terms;
 use super::tree::Tree;
 use super::{Lab, Slot};
 use crate::cargo::Unit;
@@ -23,10 +24,10 @@ pub fn replay(
     let mut rustc = unit.rustc.clone();
     rustc.remove(&["--emit", "--out-dir", "--json", "-C incremental"]);
     rustc.push([&format!("--emit={emit}"), "--out-dir=/tmp"]);
-    let limits = lab.budget.for_build();
+    let terms = Terms { stops_long_eval: true, ..Terms::unmutated(lab) };
     lab.run_tool(
         slot,
         &tree.view_over(lab, tree.project_with(lab, Some(&layer))),
-        &lab.tool_job(rustc, limits),
+        &terms.job(lab, rustc),
     )
 }

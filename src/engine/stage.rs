@@ -1,9 +1,10 @@
 //! One build, ready for its tests to run.
 
 use super::board::{self, Reading, Setting};
+use super::build::Built;
 use super::doctests::Doctests;
 use super::program::Program;
-use super::tree::{Built, Tree};
+use super::tree::Tree;
 use super::{Lab, Slot, services};
 use crate::judge::{Attempt, Batch, End, Excess, Ledger, Pace, Roster, Standing};
 use crate::sandbox::{Env, Limits, View};

@@ -18,7 +18,7 @@ pub struct Job {
     pub pty: bool,
     /// Name what it tried to reach, in [`Outcome::blocked`]. Slower.
     pub trace: bool,
-    /// End it with [`Exit::Stopped`] once its standard output holds this text.
+    /// End it with [`Exit::Stopped`] once its output holds this text.
     pub stop_at: Option<String>,
     /// Nothing outside the job talks to it, so end it as soon as it is sure to pass its idle or
     /// CPU limit.

@@ -4,16 +4,17 @@
 
 mod source;
 
+use super::build::{Built, Failure, Terms};
 use super::libtest::HarnessArgs;
 use super::program::{Kind, Program};
-use super::tree::{Built, Tree};
+use super::tree::Tree;
 use super::{Lab, Slot};
-use crate::cargo::{CompileError, Launch};
+use crate::cargo::{CompileError, Launch, shim};
 use crate::sandbox::Exit;
 use anyhow::Result;
 use source::{Doctest, Extracted, Source};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Where a tree's compiled doctests appear in the sandbox.
 pub const FOLDER: &str = "/nsmut/doctests";
@@ -201,15 +202,12 @@ impl Doctests {
             ));
             rustc.command.clear();
         } else {
-            rustc.push([
-                format!("-o{executable}"),
-                "--cap-lints=allow".into(),
-                "--error-format=json".into(),
-            ]);
+            rustc.push([format!("-o{executable}"), "--error-format=json".into()]);
+            rustc.push(shim::CAP_LINTS);
         }
         let made = (name, source.text.clone(), rustc);
-        if let Some(errors) = compile(lab, slot, tree, &made)? {
-            return Ok(Some(errors));
+        if let Some(failure) = compile(lab, slot, tree, &made, Terms::unmutated(lab))? {
+            return Ok(Some(failure.errors));
         }
         for (at, doctest) in source.members.iter().map(|(at, _)| (at, &doctests[*at])) {
             let cwd = self
@@ -232,14 +230,18 @@ impl Doctests {
         Ok(None)
     }
 
-    /// Compiles the same crates against another build. Returns the errors if one fails.
+    /// Compiles the same crates against another build. Returns the failure, if there is one.
     pub fn compile_again(
         &self,
         lab: &Lab,
         slot: &mut Slot,
         tree: &Tree,
-    ) -> Result<Option<Vec<CompileError>>> {
-        self.crates.iter().find_map(|made| compile(lab, slot, tree, made).transpose()).transpose()
+        terms: Terms,
+    ) -> Result<Option<Failure>> {
+        self.crates
+            .iter()
+            .find_map(|made| compile(lab, slot, tree, made, terms).transpose())
+            .transpose()
     }
 }
 
@@ -248,15 +250,15 @@ fn compile(
     slot: &mut Slot,
     tree: &Tree,
     (name, text, rustc): &(String, String, Launch),
-) -> Result<Option<Vec<CompileError>>> {
+    terms: Terms,
+) -> Result<Option<Failure>> {
     std::fs::write(tree.doctests.join(format!("{name}.rs")), text)?;
     if rustc.command.is_empty() {
         return Ok(None);
     }
-    let mut job = lab.tool_job(rustc.clone(), lab.budget.for_build());
+    let mut job = terms.job(lab, rustc.clone());
     job.command
         .extend(tree.incremental.then(|| format!("-Cincremental={FOLDER}/{name}.incremental")));
     let outcome = lab.run_tool(slot, &tree.build_view(lab), &job)?;
-    Ok((outcome.exit != Exit::Code(0))
-        .then(|| CompileError::all_in(&outcome.stderr, Path::new(&job.cwd))))
+    Failure::of(outcome.exit, CompileError::all_in(&outcome.stderr, &job.cwd), "")
 }

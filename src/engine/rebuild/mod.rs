@@ -1,17 +1,18 @@
 //! The rebuild engine: applies a mutant's patch and builds. It is the reference.
 
 use super::board::Setting;
+use super::build::{Built, Failure, Terms};
 use super::doctests::Doctests;
 use super::program::Program;
 use super::stage::{Crew, Stage};
-use super::tree::{Build, Built, Terms, Tree};
+use super::tree::Tree;
 use super::{Lab, Slot, seed};
 use crate::cargo::Graph;
 use crate::cargo::shim::Style;
 use crate::judge::{Attempt, Batch, Bench, End, Judgement, Pace};
 use crate::model::{Engine, Verdict};
 use crate::plan::Candidate;
-use crate::sandbox::Limit;
+use crate::sandbox::{Exit, Limit};
 use crate::snapshot::remove;
 use anyhow::Result;
 use std::collections::BTreeSet;
@@ -34,8 +35,11 @@ impl Pristine {
     pub fn build(lab: &Lab, slot: &mut Slot, graph: &Graph, style: Style) -> Result<Pristine> {
         let tree = Tree::open(lab, TREES[usize::from(style == Style::Plain)], style, true)?;
         lab.watch.time("dependencies", || seed::tree(lab, &tree, graph))?;
-        let terms = Terms { limits: lab.budget.for_build(), ..Terms::default() };
-        let built = lab.watch.time("plain build", || tree.build(lab, slot, terms))?.unmutated()?;
+        let terms = Terms::unmutated(lab);
+        let built = lab
+            .watch
+            .time("plain build", || tree.build(lab, slot, terms))?
+            .map_err(Failure::stop)?;
         // A build that was fresh says nothing of how long one takes.
         let record = tree.folder.join("nsmut-cost");
         let (took, memory): (Duration, u64) =
@@ -74,31 +78,25 @@ impl Pristine {
             .into_iter()
             .map(|(file, text)| (lab.workspace.root.join(file), text.into_bytes()));
         tree.layer.show(lab.snapshot, files)?;
-        let (verdict, evidence, log) = match tree.build(lab, slot, self.terms)? {
-            Build::Done(built) => return Ok(Ok(built)),
-            Build::Endless(_) => (
-                Verdict::Unviable,
-                "error: constant evaluation is taking a long time (long_running_const_eval)".into(),
-                String::new(),
-            ),
-            Build::Over(Limit::Wall | Limit::Cpu) => {
-                (Verdict::Timeout, "the build did not end".into(), String::new())
-            }
-            Build::Over(_) => (
-                Verdict::OutOfMemory,
-                "the build went over its limit of memory or disk".into(),
-                String::new(),
-            ),
-            Build::Failed(errors, said) => {
-                match errors.iter().find(|error| error.is_about_code()) {
-                    Some(error) => (Verdict::Unviable, error.brief.clone(), said),
-                    None if is_mutants_doing(&said) => (Verdict::Unviable, said.clone(), said),
-                    None => (Verdict::Error, said.clone(), said),
-                }
-            }
-        };
-        Ok(Err(Judgement { log, ..Judgement::untried(verdict, Engine::Rebuild, Some(evidence)) }))
+        Ok(tree.build(lab, slot, self.terms)?.map_err(verdict_of))
     }
+}
+
+fn verdict_of(Failure { exit, errors, said }: Failure) -> Judgement {
+    let (verdict, evidence) = match (exit, errors.iter().find(|error| error.is_about_code())) {
+        (Exit::Stopped, _) => (
+            Verdict::Unviable,
+            "error: constant evaluation is taking a long time (long_running_const_eval)".into(),
+        ),
+        (_, Some(error)) => (Verdict::Unviable, error.brief.clone()),
+        (Exit::Over(Limit::Wall | Limit::Cpu), _) => {
+            (Verdict::Timeout, "the build did not end".into())
+        }
+        (Exit::Over(_), _) => (Verdict::OutOfMemory, format!("in the build, {said}")),
+        _ if is_mutants_doing(&said) => (Verdict::Unviable, said.clone()),
+        _ => (Verdict::Error, said.clone()),
+    };
+    Judgement { log: said, ..Judgement::untried(verdict, Engine::Rebuild, Some(evidence)) }
 }
 
 /// The same build succeeds unmutated, so these failures without a diagnostic are the mutant's: a
@@ -124,6 +122,8 @@ pub struct Rebuilt<'a> {
     pub stage: Stage,
     /// The packages whose doctests are compiled with the mutant.
     pub documented: BTreeSet<String>,
+    /// The verdict, if they do not compile.
+    pub unbuilt: Option<Judgement>,
 }
 
 impl<'a> Rebuilt<'a> {
@@ -133,28 +133,25 @@ impl<'a> Rebuilt<'a> {
             .find(|it| program.is_doctest && program.package.as_ref() == Some(&it.package))
     }
 
-    /// Compiles a package's doctests with the mutant, once. Returns the error if that fails.
-    pub fn document(&mut self, doctests: &Doctests) -> Result<Option<String>> {
+    /// Compiles a package's doctests with the mutant, once.
+    pub fn document(&mut self, doctests: &Doctests) -> Result<()> {
         let Crew { lab, slot, .. } = &mut self.crew;
-        if self.documented.insert(doctests.package.clone()) {
-            if let Some(errors) = doctests.compile_again(lab, slot, self.tree)? {
-                let error = errors.iter().find(|error| error.is_about_code());
-                return error
-                    .map(|it| Some(it.brief.clone()))
-                    .ok_or(anyhow::anyhow!("cannot compile the doctests of {}", doctests.package));
-            }
+        if self.unbuilt.is_none() && self.documented.insert(doctests.package.clone()) {
+            self.unbuilt =
+                doctests.compile_again(lab, slot, self.tree, self.pristine.terms)?.map(verdict_of);
             self.stage.view = self.tree.test_view(lab);
         }
-        Ok(None)
+        Ok(())
     }
 }
 
 impl Bench for Rebuilt<'_> {
     fn mutated(&mut self, batch: &Batch, pace: Pace) -> Result<Attempt> {
-        if let Some(doctests) = self.doctests_of(&self.stage.programs[batch.group])
-            && let Some(message) = self.document(doctests)?
-        {
-            return Ok(Attempt { end: End::Unbuildable, message, ..Attempt::default() });
+        if let Some(doctests) = self.doctests_of(&self.stage.programs[batch.group]) {
+            self.document(doctests)?;
+        }
+        if self.unbuilt.is_some() {
+            return Ok(Attempt { end: End::Unbuildable, ..Attempt::default() });
         }
         self.stage.mutated(&mut self.crew, batch, Setting::Off, pace)
     }
@@ -164,7 +161,7 @@ impl Bench for Rebuilt<'_> {
             let Crew { lab, slot, .. } = &mut self.crew;
             let mut documented = self.pristine.documented.lock().expect("no worker panics");
             if documented.insert(doctests.package.clone()) {
-                doctests.compile_again(lab, slot, &self.pristine.tree)?;
+                doctests.compile_again(lab, slot, &self.pristine.tree, Terms::unmutated(lab))?;
             }
             // The mutant's view was renewed for the same doctests just before.
             if self.original.view.generation < self.stage.view.generation {

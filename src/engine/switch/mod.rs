@@ -12,9 +12,10 @@ pub use fabric::Fate;
 
 use super::baseline::Baseline;
 use super::board::{self, Setting};
+use super::build::{Built, Terms};
 use super::doctests::Doctests;
 use super::stage::{Crew, Stage};
-use super::tree::{Build, Built, Terms, Tree};
+use super::tree::Tree;
 use super::{Lab, Slot, seed};
 use crate::cargo::{Graph, Launch, shim};
 use crate::judge::{Attempt, Batch, Bench, End, Judgement, Pace};
@@ -141,8 +142,8 @@ fn converge(lab: &Lab, slot: &mut Slot, tree: &Tree, fabric: &mut Fabric) -> Res
             cores: None,
         };
         match tree.build(lab, slot, terms)? {
-            Build::Done(built) => return anyhow::Ok(Some(built)),
-            Build::Failed(errors, _) | Build::Endless(errors) if fabric.take_blame(&errors) => {}
+            Ok(built) => return anyhow::Ok(Some(built)),
+            Err(failure) if fabric.take_blame(&failure.errors) => {}
             _ if fabric.give_up_constants() => {}
             _ => return Ok(None),
         }

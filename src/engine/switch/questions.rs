@@ -1,9 +1,10 @@
 //! What remains to ask of rustc and rustdoc once the woven build stands.
 
 use super::{Fate, settle};
+use crate::engine::build::Built;
 use crate::engine::doctests::Doctests;
 use crate::engine::pool::each;
-use crate::engine::tree::{Built, Tree};
+use crate::engine::tree::Tree;
 use crate::engine::{Lab, Slot, compiled};
 use crate::plan::Candidate;
 use anyhow::Result;

@@ -74,6 +74,10 @@ impl Round<'_> {
                 );
                 continue;
             }
+            if outcome.exit == Exit::Stopped {
+                fates.extend(mutants.iter().map(|&at| (at, Fate::Rebuild)));
+                continue;
+            }
             let errors = CompileError::all_in(&outcome.stderr, &self.unit.rustc.cwd);
             let (before, is_alone) = (mutants.len(), mutants.len() == 1);
             mutants.retain(|at| {

@@ -40,7 +40,7 @@ impl Watch<'_> {
     pub fn finish(mut self, outputs: Vec<File>) -> Result<Outcome> {
         let job = self.job;
         let mut outputs = outputs.into_iter();
-        let mut streams = [job.stop_at.as_deref(), None].map(|stop_at| Stream {
+        let mut streams = [job.stop_at.as_deref(); 2].map(|stop_at| Stream {
             file: outputs.next(),
             capture: Capture::new(job.keep_bytes),
             lookout: stop_at.map(Lookout::new),

@@ -1,0 +1,167 @@
+//! `cargo test`, up to the point where a test would run.
+
+use super::tree::Tree;
+use super::{Lab, Slot};
+use crate::cargo::{self, CompileError, Config, Launch, Unit, shim};
+use crate::model::{Status, Stop};
+use crate::sandbox::{Exit, Job, Limits, Usage};
+use anyhow::Result;
+use cargo_metadata::Message;
+
+const LONG_EVAL: &str = r#""code":"long_running_const_eval""#;
+
+#[derive(Clone, Default)]
+pub struct Built {
+    pub units: Vec<Unit>,
+    /// What Cargo would run: each test program, and rustdoc without its own name.
+    pub launches: Vec<Launch>,
+    pub usage: Usage,
+    /// Some constant takes long unmutated, and the project allows that.
+    pub has_long_eval: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Terms {
+    pub limits: Limits,
+    pub stops_long_eval: bool,
+    /// How many compilers may run at once.
+    pub cores: Option<usize>,
+}
+
+impl Terms {
+    pub fn unmutated(lab: &Lab) -> Terms {
+        Terms { limits: lab.budget.for_build(), ..Terms::default() }
+    }
+
+    pub fn job(&self, lab: &Lab, launch: Launch) -> Job {
+        Job {
+            stop_at: self.stops_long_eval.then(|| LONG_EVAL.into()),
+            ..lab.tool_job(launch, self.limits)
+        }
+    }
+}
+
+/// Why a build did not succeed.
+pub struct Failure {
+    /// [`Exit::Stopped`] where the evaluation of a constant does not end.
+    pub exit: Exit,
+    pub errors: Vec<CompileError>,
+    /// For a person.
+    pub said: String,
+}
+
+impl Failure {
+    pub fn of(exit: Exit, errors: Vec<CompileError>, stderr: &str) -> Result<Option<Failure>> {
+        if let Exit::NotStarted(why) = &exit {
+            anyhow::bail!("in the sandbox: {why}");
+        }
+        let rendered: String = errors.iter().take(5).map(|error| error.rendered.as_str()).collect();
+        let said = match exit {
+            Exit::Over(_) => super::program::ending(&exit),
+            _ => rendered + stderr.find("error").map_or(stderr, |at| &stderr[at..]),
+        };
+        Ok((exit != Exit::Code(0)).then_some(Failure { exit, errors, said }))
+    }
+
+    /// For the unmutated project, which must build.
+    pub fn stop(self) -> Stop {
+        let message =
+            format!("the project does not build before any mutation\n{}", self.said.trim_end());
+        Stop::new(Status::BaselineFails, message).help(
+            "`cargo test` must build offline; name files from outside the project in `read` under \
+             [sandbox] in nsmut.toml",
+        )
+    }
+}
+
+impl Tree {
+    pub fn build(
+        &self,
+        lab: &Lab,
+        slot: &mut Slot,
+        terms: Terms,
+    ) -> Result<Result<Built, Failure>> {
+        let (view, tables) = (self.build_view(lab), &lab.project.settings.tables);
+        // `cargo test` builds binaries only for integration tests, but services and checks need them.
+        let has_binary = lab.workspace.members.iter().any(|member| {
+            lab.packages.contains(&member.name)
+                && member.targets.iter().any(|target| target.is_bin())
+        });
+        let needs_binaries = has_binary && !(tables.service.is_empty() && tables.check.is_empty());
+        let mut built = Built::default();
+        for verb in ["build", "test"].into_iter().filter(|verb| needs_binaries || *verb == "test") {
+            let job = terms.job(lab, self.cargo(lab, verb, terms));
+            let outcome = lab.run_tool(slot, &view, &job)?;
+            self.layer.mark_built()?;
+            built.usage.wall += outcome.usage.wall;
+            built.usage.memory = built.usage.memory.max(outcome.usage.memory);
+            built.has_long_eval |= outcome.stdout.contains(LONG_EVAL);
+            let (mut artifacts, mut errors) = (Vec::new(), Vec::new());
+            for line in outcome.stdout.lines() {
+                if let Some(launch) = line.strip_prefix(shim::CAPTURED) {
+                    built.launches.push(self.as_for_users(lab, serde_json::from_str(launch)?));
+                } else if line.contains("path+file:") || line.contains(r#""level":"error""#) {
+                    match serde_json::from_str(line) {
+                        Ok(Message::CompilerArtifact(artifact)) => artifacts.push(artifact),
+                        Ok(Message::CompilerMessage(it)) => {
+                            errors.extend(CompileError::of(&it.message, &lab.workspace.root))
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            if let Some(failure) = Failure::of(outcome.exit, errors, &outcome.stderr)? {
+                return Ok(Err(failure));
+            }
+            for artifact in artifacts {
+                built.units.extend(self.unit(lab, &artifact)?);
+            }
+        }
+        Ok(Ok(built))
+    }
+
+    fn cargo(&self, lab: &Lab, verb: &str, terms: Terms) -> Launch {
+        let options = &lab.project.settings.options;
+        let mut cargo = lab.cargo([verb, "--message-format=json", "--color=never"]);
+        let members =
+            lab.workspace.members.iter().filter(|member| lab.packages.contains(&member.name));
+        cargo.push(members.map(|member| format!("--package={}", member.id)));
+        cargo.push(cargo::feature_args(options));
+        cargo.push(options.profile.iter().map(|name| format!("--profile={name}")));
+        if verb == "test" {
+            cargo.push(options.cargo_arg.iter().map(String::as_str).chain(["--"]));
+            cargo.push(&options.test_args);
+        } else {
+            cargo.push(cargo::for_any_build(&options.cargo_arg));
+        }
+        cargo.env.extend(self.variables(lab));
+        cargo.env.extend(terms.cores.map(|cores| ("CARGO_BUILD_JOBS".into(), cores.to_string())));
+        cargo
+    }
+
+    fn variables(&self, lab: &Lab) -> [(String, String); 6] {
+        let target_dir = lab.workspace.target_dir.display().to_string();
+        [
+            ("CARGO_TARGET_DIR".into(), target_dir.clone()),
+            ("CARGO_BUILD_BUILD_DIR".into(), target_dir),
+            ("RUSTC_WRAPPER".into(), shim::path(shim::COMPILE)),
+            ("RUSTDOC".into(), shim::path(shim::CAPTURE)),
+            (Config::runner_variable(&lab.project.target()), shim::path(shim::CAPTURE)),
+            (shim::ORDERS.into(), lab.orders(self.style, self.incremental)),
+        ]
+    }
+
+    /// Takes nsmut's own variables out again, but for those that a test's call of Cargo needs.
+    fn as_for_users(&self, lab: &Lab, mut launch: Launch) -> Launch {
+        for name in
+            self.variables(lab).map(|(name, _)| name).into_iter().chain(["CARGO_BUILD_JOBS".into()])
+        {
+            match lab.env.get(&name) {
+                Some(value) => launch.env.insert(name, value.clone()),
+                None => launch.env.remove(&name),
+            };
+        }
+        launch.env.extend(lab.noticing());
+        launch
+    }
+}
