@@ -170,6 +170,13 @@ fn read_from_mirror(launch: &mut Launch, runtime: &Path) -> Result<()> {
     let (from, to) =
         if root.is_relative() { (mirrored(&launch.cwd), "") } else { (MIRROR.into(), "/") };
     launch.push([format!("--remap-path-prefix={}={to}", from.display())]);
+    // A test starts thousands of times, and would relocate its table of tests each time.
+    let is_dynamic = launch.has("proc_macro")
+        || launch
+            .command
+            .iter()
+            .any(|it| it.contains("prefer-dynamic") || it.contains("relocation-model"));
+    launch.push((launch.has("--test") && !is_dynamic).then_some("-Crelocation-model=static"));
     launch.push([format!("--extern=__nsmut={}", runtime.display())]);
     // Whatever links this crate looks for the runtime beside it.
     let beside = Path::new(launch.value("--out-dir").context("no --out-dir")?).join(RUNTIME);

@@ -7,6 +7,7 @@ use crate::model::{Status, Stop};
 use crate::sandbox::{Exit, Job, Limits, Usage};
 use anyhow::Result;
 use cargo_metadata::Message;
+use std::path::Path;
 
 const LONG_EVAL: &str = r#""code":"long_running_const_eval""#;
 
@@ -88,7 +89,7 @@ impl Tree {
                 && member.targets.iter().any(|target| target.is_bin())
         });
         let needs_binaries = has_binary && !(tables.service.is_empty() && tables.check.is_empty());
-        let mut built = Built::default();
+        let (mut built, mut has_libraries) = (Built::default(), false);
         for verb in ["build", "test"].into_iter().filter(|verb| needs_binaries || *verb == "test") {
             let job = terms.job(lab, self.cargo(lab, verb, terms));
             let outcome = lab.run_tool(slot, &view, &job)?;
@@ -113,9 +114,16 @@ impl Tree {
             if let Some(failure) = Failure::of(outcome.exit, errors, &outcome.stderr)? {
                 return Ok(Err(failure));
             }
+            has_libraries |= outcome.stdout.contains("dylib\"");
             for artifact in artifacts {
                 built.units.extend(self.unit(lab, &artifact)?);
             }
+        }
+        let is_dynamic =
+            |unit: &Unit| unit.rustc.command.iter().any(|it| it.contains("prefer-dynamic"));
+        if self.style == shim::Style::Woven && !has_libraries && !built.units.iter().any(is_dynamic)
+        {
+            built.launches.iter_mut().for_each(|launch| shorten_library_path(lab, launch));
         }
         Ok(Ok(built))
     }
@@ -163,5 +171,22 @@ impl Tree {
         }
         launch.env.extend(lab.noticing());
         launch
+    }
+}
+
+/// The loader searches Cargo's folders at each start, which takes a good part of a quick test's time.
+/// A test that does need them fails its baseline, and then gets a plain build.
+fn shorten_library_path(lab: &Lab, launch: &mut Launch) {
+    let is_cargos = |folder: &Path| {
+        let inner = folder.strip_prefix(&lab.workspace.target_dir);
+        inner.is_ok_and(|inner| !inner.iter().any(|part| part == "build"))
+            || folder.starts_with(&lab.project.toolchain.sysroot)
+    };
+    if let Some(path) = launch.env.get_mut("LD_LIBRARY_PATH") {
+        *path = path
+            .split(':')
+            .filter(|folder| !is_cargos(Path::new(folder)))
+            .collect::<Vec<_>>()
+            .join(":");
     }
 }

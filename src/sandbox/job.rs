@@ -87,8 +87,6 @@ pub struct Outcome {
     pub stdout: String,
     pub stderr: String,
     pub usage: Usage,
-    /// The kernel counted a refused or unroutable packet during the job.
-    pub touched_network: bool,
     /// Sorted and without repeats; empty without [`Job::trace`].
     pub blocked: Vec<Blocked>,
 }

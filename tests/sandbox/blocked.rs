@@ -8,7 +8,7 @@ use nsmut::sandbox::{Exit, Job};
 #[track_caller]
 fn assert_names(rig: &mut Rig, job: Job, kind: BlockedKind, target: &str) {
     let untraced = rig.run(&job);
-    assert_eq!((untraced.blocked, untraced.touched_network), (vec![], kind == Network), "{target}");
+    assert_eq!(untraced.blocked, [], "{target}");
     assert_eq!(
         rig.run(&Job { trace: true, ..job }).blocked,
         [Blocked { kind, target: target.into() }]
@@ -94,9 +94,6 @@ fn ordinary_work_names_nothing() {
         rig.probe("look-up", "localhost"),
     ] {
         let outcome = rig.run(&Job { trace: true, ..job });
-        assert_eq!(
-            (outcome.exit, outcome.blocked, outcome.touched_network),
-            (Exit::Code(0), vec![], false)
-        );
+        assert_eq!((outcome.exit, outcome.blocked), (Exit::Code(0), vec![]));
     }
 }

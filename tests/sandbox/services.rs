@@ -43,10 +43,10 @@ fn a_service_shares_a_network_and_a_folder_with_jobs_and_no_more() {
     assert_eq!(rig.run(&ask).stdout, "3");
     assert_eq!(rig.ok("cd /proc; set -- [0-9]*; echo $#; touch /tmp/litter"), "2\n");
     let outcome = rig.run(&Job { trace: true, ..ask.clone() });
-    assert_eq!((&*outcome.stdout, outcome.blocked, outcome.touched_network), ("4", vec![], false));
+    assert_eq!((&*outcome.stdout, outcome.blocked), ("4", vec![]));
     assert!(matches!(rig.restart(), Services::Ready { .. }));
     let outcome = rig.run(&ask);
-    assert_eq!((&*outcome.stdout, outcome.touched_network), ("3", false));
+    assert_eq!(outcome.stdout, "3");
 }
 
 #[test]

@@ -5,7 +5,6 @@ mod cycle;
 mod foresight;
 mod leftovers;
 mod meter;
-mod network;
 mod readiness;
 mod seccomp;
 mod sleepers;
@@ -24,7 +23,6 @@ use anyhow::Result;
 use foresight::Foresight;
 use leftovers::Pristine;
 use meter::Meter;
-use network::Refusals;
 use spawn::Streams;
 use std::fs::File;
 use std::io::Read;
@@ -36,7 +34,6 @@ use watch::Watch;
 struct Cell<'a> {
     socket: &'a UnixStream,
     scratch: File,
-    refusals: Refusals,
     /// Made for the first traced job.
     tracer: Option<Tracer>,
     buffer: Vec<u8>,
@@ -46,13 +43,7 @@ struct Cell<'a> {
 pub fn serve(socket: &UnixStream, stage: &Stage, request: &NewCell) -> Result<()> {
     let scratch = walls::raise(stage, request)?;
     let pristine = Pristine::record(&scratch)?;
-    let mut cell = Cell {
-        socket,
-        scratch,
-        refusals: Refusals::new()?,
-        tracer: None,
-        buffer: vec![0; 64 << 10],
-    };
+    let mut cell = Cell { socket, scratch, tracer: None, buffer: vec![0; 64 << 10] };
     wire::send(socket, &Reply::Ready, &[])?;
     while let Ok(((role, job), _)) = wire::receive::<Order>(socket) {
         let is_service = matches!(role, Role::Service(_));
@@ -108,7 +99,6 @@ impl Cell<'_> {
             }
             Err(error) => not_started(job, &error),
         };
-        outcome.touched_network = self.refusals.have_grown()?;
         outcome.blocked = attempts.blocked.into_iter().collect();
         Ok(Done { outcome, missing: attempts.missing, reusable: false })
     }
@@ -121,7 +111,6 @@ fn not_started(job: &Job, error: &std::io::Error) -> Outcome {
         stdout: String::new(),
         stderr: String::new(),
         usage: Usage::default(),
-        touched_network: false,
         blocked: Vec::new(),
     }
 }
