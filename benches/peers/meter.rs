@@ -38,6 +38,9 @@ pub fn run(
         .env("TMPDIR", tmp)
         .env("XDG_CACHE_HOME", project.beside("cache"))
         .env_remove("CARGO_TARGET_DIR")
+        // Backtraces would slow each failing test of the peers; the other is from `cargo bench`.
+        .env_remove("RUST_BACKTRACE")
+        .env_remove("LD_LIBRARY_PATH")
         .stdin(Stdio::null())
         .stdout(File::create(&stdout)?)
         .stderr(File::create(&stderr)?)
