@@ -4,6 +4,7 @@ mod attach;
 mod blocked;
 mod builds;
 mod commands;
+mod foresight;
 mod home;
 mod hosts;
 mod jobs;
