@@ -58,7 +58,7 @@ impl Failure {
         }
         let rendered: String = errors.iter().take(5).map(|error| error.rendered.as_str()).collect();
         let said = match exit {
-            Exit::Over(_) => super::program::ending(&exit),
+            Exit::Over(_) => super::outcome::ending(&exit),
             _ => rendered + stderr.find("error").map_or(stderr, |at| &stderr[at..]),
         };
         Ok((exit != Exit::Code(0)).then_some(Failure { exit, errors, said }))

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, SystemTime};
 
 /// Cargo's JSON is read whole, up to this size.
-const TOOL_OUTPUT: usize = 96 << 20;
+const TOOL_OUTPUT: usize = 32 << 20;
 
 pub struct Lab<'a> {
     pub project: &'a Project,
@@ -30,7 +30,7 @@ pub struct Lab<'a> {
     pub spec: Spec,
     pub env: Env,
     pub budget: Budget,
-    /// A test has failed on services that had served another, so each run gets new ones.
+    /// Each run gets new services: they start from project code, or a test has failed on used ones.
     pub fresh_services: AtomicBool,
 }
 

@@ -55,6 +55,7 @@ impl Budget {
             wall: Some(Duration::from_secs(10) + took * 5 * self.jobs.min(4) as u32),
             memory: Some(self.share().min(2 * MEMORY).max(2 * memory)),
             disk: Some(DISK),
+            output: Some(OUTPUT),
             tasks: Some(TASKS),
             ..Limits::default()
         }

@@ -3,14 +3,17 @@
 mod baseline;
 mod board;
 mod build;
+mod case;
 mod compiled;
 mod doctests;
 mod lab;
 mod libtest;
 mod limits;
+mod outcome;
 mod pool;
 mod prepare;
 mod program;
+mod queue;
 mod rebuild;
 mod replay;
 mod resolve;
@@ -25,21 +28,21 @@ mod watch;
 
 pub use lab::Lab;
 pub use pool::Slot;
+pub use queue::Sink;
 pub use shell::{attach_built, attach_live};
 pub use watch::Watch;
 
 use crate::cargo::Graph;
 use crate::cargo::shim::Style;
-use crate::config::EngineChoice;
-use crate::judge::{Case, Judgement, Search, Standing, Test, TestId, judge};
+use crate::judge::{Judgement, Standing, judge};
 use crate::model::{Engine, Verdict};
-use crate::plan::{Candidate, TestEdits};
+use crate::plan::Candidate;
 use anyhow::Result;
 use nsmut_mutators::weave::Switch;
 use prepare::Suite;
 use rebuild::{Pristine, Rebuilt};
 use stage::Crew;
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 use switch::Switched;
 use tree::Tree;
@@ -68,13 +71,6 @@ enum Route {
     Rebuild,
 }
 
-/// Takes the verdicts as they come. A later one for a mutant replaces the earlier.
-pub trait Sink: Sync {
-    fn judged(&self, candidate: &Candidate, judgement: Judgement) -> Result<()>;
-    /// The test has failed unmutated, so its kills no longer count.
-    fn flaky(&self, test: &str) -> Result<()>;
-}
-
 impl Engines<'_> {
     pub fn tests(&self) -> Vec<String> {
         let Suite { baseline, .. } = &self.suite;
@@ -83,99 +79,6 @@ impl Engines<'_> {
             .filter(|(at, _)| baseline.ledger.standing(*at) != Standing::Out)
             .map(|(_, test)| test.name.clone())
             .collect()
-    }
-
-    /// The candidates that one of the edited tests may notice.
-    pub fn reached_by(&self, edits: &TestEdits) -> Vec<usize> {
-        let Suite { stage, baseline, .. } = &self.suite;
-        let is_edited = |test: &Test| {
-            let program = &stage.programs[test.group];
-            edits.touch(
-                test.own_name(),
-                program.is_doctest,
-                program.package.as_deref(),
-                &program.files,
-            )
-        };
-        let edited: Vec<_> = baseline.roster.tests.iter().map(is_edited).collect();
-        let is_reached = |at: &usize| {
-            let case = match self.routes[*at] {
-                Route::Settled(..) => return false,
-                Route::Switch { switch, doubt_a_miss: false } => self.case(*at, Some(switch), None),
-                // Without probes any test may reach it.
-                _ => self.case(*at, None, None),
-            };
-            let shared =
-                case.groups.iter().flat_map(|&group| baseline.roster.groups[group].tests.clone());
-            case.tests.iter().copied().chain(shared).any(|test| edited[test])
-        };
-        (0..self.candidates.len()).filter(is_reached).collect()
-    }
-
-    /// Judges these candidates on all slots.
-    pub fn judge_all(
-        &self,
-        slots: &mut [Slot],
-        mut which: Vec<usize>,
-        hints: &HashMap<String, String>,
-        sink: &dyn Sink,
-    ) -> Result<()> {
-        let (roster, ledger) = (&self.suite.baseline.roster, &self.suite.baseline.ledger);
-        let credits = Mutex::new(HashMap::new());
-        let told = Mutex::new(BTreeSet::new());
-        while !which.is_empty() {
-            // What needs no test comes first, and then rebuilds, which take longest.
-            let rank = |at: &usize| match self.routes[*at] {
-                Route::Settled(..) => 0,
-                Route::Switch { switch, doubt_a_miss: false }
-                    if self.suite.baseline.reach.misses(switch.site) =>
-                {
-                    0
-                }
-                Route::Switch { .. } => 1,
-                Route::Rebuild => 2,
-            };
-            let queues = [0, 1, 2].map(|it| {
-                which.iter().copied().filter(|at| rank(at) == it).collect::<VecDeque<_>>()
-            });
-            let [untested, switched, rebuilt] = queues;
-            let one = |slot: &mut Slot, at: usize| {
-                let hint = hints.get(&self.candidates[at].mutant.id).map(String::as_str);
-                let judgement = self.judge_one(slot, at, hint)?;
-                credits.lock().expect("no worker panics").insert(at, judgement.credited.clone());
-                sink.judged(&self.candidates[at], judgement)?;
-                let mut told = told.lock().expect("no worker panics");
-                ledger
-                    .flaky()
-                    .into_iter()
-                    .filter(|test| told.insert(*test))
-                    .try_for_each(|test| sink.flaky(&roster.tests[test].name))
-            };
-            untested.into_iter().try_for_each(|at| one(&mut slots[0], at))?;
-            let queues = Mutex::new([rebuilt, switched]);
-            pool::on_all(slots, |slot| {
-                // One worker starts on the rebuilds; the others would only wait for its first build.
-                let next = |index: usize| {
-                    let [rebuilt, switched] = &mut *queues.lock().expect("no worker panics");
-                    if index == 0 {
-                        rebuilt.pop_front().or_else(|| switched.pop_front())
-                    } else {
-                        switched.pop_front().or_else(|| rebuilt.pop_back())
-                    }
-                };
-                while let Some(at) = next(slot.index) {
-                    one(slot, at).inspect_err(|_| {
-                        *queues.lock().expect("no worker panics") = Default::default()
-                    })?;
-                }
-                Ok(())
-            })?;
-            let credits = credits.lock().expect("no worker panics");
-            which.retain(|at| {
-                credits[at].iter().any(|&test| ledger.standing(test) == Standing::Flaky)
-            });
-        }
-        Ok(())
     }
 
     fn judge_one(&self, slot: &mut Slot, at: usize, hint: Option<&str>) -> Result<Judgement> {
@@ -251,51 +154,5 @@ impl Engines<'_> {
             bench.document(doctests)?;
         }
         Ok(bench.unbuilt.unwrap_or(judgement))
-    }
-
-    fn case<'a>(&'a self, at: usize, switch: Option<Switch>, hint: Option<&'a str>) -> Case<'a> {
-        let (candidate, options) = (&self.candidates[at], &self.lab.project.settings.options);
-        let Suite { stage, baseline, .. } = &self.suite;
-        let roster = &baseline.roster;
-        let (tests, groups) = match switch {
-            Some(switch) => baseline.reach.of(switch.site, roster),
-            None => {
-                let judges =
-                    self.lab.workspace.with_dependents(BTreeSet::from([candidate.package.clone()]));
-                let is_any = !options.test_package.is_empty() || candidate.generated().is_none();
-                let judges = |group: &usize| {
-                    is_any
-                        || stage.programs[*group]
-                            .package
-                            .as_ref()
-                            .is_none_or(|it| judges.contains(it))
-                };
-                (Vec::new(), (0..roster.groups.len()).filter(judges).collect())
-            }
-        };
-        let all = || {
-            tests
-                .iter()
-                .copied()
-                .chain(groups.iter().flat_map(|&group: &usize| roster.groups[group].tests.clone()))
-        };
-        let is_named = |test: &TestId| {
-            candidate.killers().iter().any(|it| Test::is_named(&roster.tests[*test].name, it))
-        };
-        let in_use = |test: &TestId| baseline.ledger.standing(*test) != Standing::Out;
-        let search = if options.kill_matrix || !candidate.killers().is_empty() {
-            Search::Each(
-                all()
-                    .filter(|test| in_use(test) && (options.kill_matrix || is_named(test)))
-                    .collect(),
-            )
-        } else if options.engine == Some(EngineChoice::Rebuild) {
-            Search::Plain
-        } else {
-            Search::Quick
-        };
-        let engine = if switch.is_some() { Engine::Switch } else { Engine::Rebuild };
-        let place = candidate.mutant.function.as_ref().unwrap_or(&candidate.mutant.file);
-        Case { engine, tests, groups, place, hint, search }
     }
 }

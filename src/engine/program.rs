@@ -1,18 +1,29 @@
-//! Whatever can be run as a test, and what its exit means.
+//! Whatever can be run as a test.
 
 use super::build::Built;
-use super::libtest::{self, HarnessArgs, Results};
+use super::libtest::{self, HarnessArgs};
+use super::outcome::ending;
 use super::{Lab, Slot};
-use crate::cargo::Launch;
-use crate::judge::{Attempt, Batch, End, Excess, Roster};
+use crate::cargo::{Launch, Unit, shim};
+use crate::judge::{Batch, Roster};
 use crate::model::{Status, Stop};
-use crate::sandbox::{Env, Exit, Job, Limit, Outcome, View};
+use crate::sandbox::{Env, Exit, Job, View};
+use crate::snapshot::is_rust;
 use anyhow::Result;
-use std::collections::{HashMap, HashSet};
+use regex::bytes::Regex;
+use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 /// Of each stream of a test, this much is kept, and this much more for each test in the batch.
 const KEPT: (usize, usize) = (32 << 10, 256);
+
+/// A `static` that can change, or a change to the whole process.
+static STATE: LazyLock<Regex> = LazyLock::new(|| {
+    let statics =
+        r"(?m)^[^/\n]*\bstatic\s+(mut\b|ref\b|\w+\s*:\s*[\w:]*(Atomic|Mutex|Lock|Once|Lazy|Cell))";
+    Regex::new(&format!(r"{statics}|\b(set_var|set_current_dir)\(")).expect("a valid pattern")
+});
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -23,6 +34,8 @@ pub struct Program {
     pub launch: Launch,
     pub kind: Kind,
     pub is_doctest: bool,
+    /// Its source, or that of a library of the workspace, has state that outlives a test.
+    pub has_state: bool,
     /// The files that it was compiled from, as far as they are its own.
     pub files: Vec<PathBuf>,
 }
@@ -47,6 +60,15 @@ impl Program {
     /// The test programs of a build and the checks, without doctests.
     pub fn all(lab: &Lab, built: &Built) -> Vec<Program> {
         let runner = lab.project.runner();
+        let has_state = |unit: &Unit| {
+            let files =
+                unit.files.iter().map(|file| shim::unmirrored(file)).filter(|file| is_rust(file));
+            files.filter_map(|file| lab.snapshot.read(&file).ok()).any(|text| STATE.is_match(&text))
+        };
+        let libraries_have_state = built
+            .units
+            .iter()
+            .any(|unit| unit.executable.is_none() && !unit.at_build_time && has_state(unit));
         let mut programs = Vec::new();
         for mut launch in built.launches.iter().cloned() {
             let path = launch.cwd.join(&launch.command[0]);
@@ -64,14 +86,14 @@ impl Program {
                 }
             };
             launch.command.splice(0..0, runner.clone());
-            let files =
-                unit.files.iter().map(|file| crate::cargo::shim::unmirrored(file)).collect();
+            let files = unit.files.iter().map(|file| shim::unmirrored(file)).collect();
             programs.push(Program {
                 label: unit.label.clone(),
                 package: Some(unit.package.clone()),
                 launch,
                 kind,
                 is_doctest: false,
+                has_state: libraries_have_state || has_state(unit),
                 files,
             });
         }
@@ -86,6 +108,7 @@ impl Program {
             },
             kind: Kind::Whole { name: check.name.clone(), must_fail: false },
             is_doctest: false,
+            has_state: false,
             files: Vec::new(),
         }));
         programs
@@ -178,83 +201,5 @@ impl Program {
             ));
         }
         self.job_with(lab, args, batch.tests.len())
-    }
-
-    /// What a run of `batch` says about its tests.
-    pub fn read(&self, roster: &Roster, batch: &Batch, outcome: Outcome) -> Attempt {
-        let Outcome { exit, stdout, stderr, usage, blocked, .. } = outcome;
-        let mut attempt = Attempt { usage, blocked, ..Attempt::default() };
-        let must_fail =
-            matches!(self.kind, Kind::Whole { must_fail: true, .. } | Kind::Refusal { .. });
-        attempt.end = match exit {
-            Exit::Over(limit) => End::Over(Excess::Limit(limit)),
-            Exit::NotStarted(_) => End::Failed,
-            _ if (exit == Exit::Code(0)) != must_fail => End::Passed,
-            _ => End::Failed,
-        };
-        let results = Results::parse(&stdout);
-        if let Kind::Libtest(_) = self.kind {
-            let ids: HashMap<_, _> =
-                batch.tests.iter().map(|&test| (roster.tests[test].own_name(), test)).collect();
-            let known = |names: &[&str]| {
-                let mut tests: Vec<_> =
-                    names.iter().filter_map(|name| ids.get(name).copied()).collect();
-                tests.sort_unstable();
-                tests
-            };
-            attempt.passed = known(&results.passed);
-            if attempt.end == End::Failed {
-                attempt.failed = known(&results.failed);
-                // With every test reported, the failed ones are known and the rest have passed.
-                if results.ran.is_some() && !attempt.failed.is_empty() {
-                    attempt.passed = batch
-                        .tests
-                        .iter()
-                        .copied()
-                        .filter(|it| !attempt.failed.contains(it))
-                        .collect();
-                }
-            } else if attempt.end == End::Passed && results.ran.is_none() {
-                attempt.end = End::Cut;
-            }
-        } else if self.kind == Kind::Rustdoc && attempt.end == End::Failed {
-            attempt.name = results.failed.first().map(|name| format!("{} {name}", self.label));
-            if stdout.contains("Couldn't compile the test.") {
-                attempt.end = End::Unbuildable;
-            }
-        }
-        if attempt.end == End::Passed {
-            attempt.passed = batch.tests.clone();
-        }
-        let failed = results.failed.first().map(|name| name.to_string());
-        attempt.log = stdout + &stderr;
-        let words = || libtest::failure_message(&attempt.log, failed.as_deref());
-        attempt.message = match (attempt.end, &exit) {
-            (End::Passed, _) => String::new(),
-            (End::Cut, _) => "the process left with status 0 before its tests had ended".into(),
-            (End::Failed, Exit::Code(0)) => "it should have failed, and did not".into(),
-            (_, Exit::Code(101)) => words(),
-            (End::Over(_), _) => ending(&exit),
-            _ => format!("{}\n{}", ending(&exit), words()).trim_end().to_owned(),
-        };
-        attempt
-    }
-}
-
-pub fn ending(exit: &Exit) -> String {
-    match exit {
-        Exit::Code(code) => format!("it exited with status {code}"),
-        Exit::Signal(number) => match nix::sys::signal::Signal::try_from(*number) {
-            Ok(signal) => format!("it died of {signal}"),
-            Err(_) => format!("it died of signal {number}"),
-        },
-        Exit::Over(Limit::Wall) => "it did not end in time".into(),
-        Exit::Over(Limit::Cpu) => "it kept computing past its limit".into(),
-        Exit::Over(Limit::Memory) => "it went over its memory limit".into(),
-        Exit::Over(Limit::Disk) => "it went over its limit of scratch disk".into(),
-        Exit::Over(Limit::Output) => "it went over its output limit".into(),
-        Exit::Over(Limit::Tasks) => "it went over its limit of threads and processes".into(),
-        Exit::Stopped => "it failed".into(),
-        Exit::NotStarted(why) => format!("it could not be started: {why}"),
     }
 }

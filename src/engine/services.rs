@@ -1,9 +1,10 @@
 //! Keeps the project's services running beside the tests.
 
-use super::{Lab, Slot};
+use super::{Lab, Slot, board};
 use crate::model::{Status, Stop};
 use crate::sandbox::{Env, Services, View};
 use anyhow::Result;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub struct Running {
     view: View,
@@ -49,6 +50,10 @@ pub fn provide(
         Services::Ready { executables } => {
             let runs_project_code =
                 executables.iter().any(|it| it.starts_with(&lab.workspace.target_dir));
+            // A script may have run project code that has ended by now.
+            if !board::read(slot.sandbox.board())?.log.is_empty() {
+                lab.fresh_services.store(true, Relaxed);
+            }
             slot.services = Some(Running { view: view.clone(), runs_project_code, used: false });
             Ok(None)
         }

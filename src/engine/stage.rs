@@ -7,6 +7,7 @@ use super::program::Program;
 use super::tree::Tree;
 use super::{Lab, Slot, services};
 use crate::judge::{Attempt, Batch, End, Excess, Ledger, Pace, Roster, Standing};
+use crate::model::Engine;
 use crate::sandbox::{Env, Limits, View};
 use anyhow::Result;
 use std::sync::Arc;
@@ -87,6 +88,12 @@ impl Stage {
                 format!("it ran the mutated code more than {budget} times without ending");
             attempt =
                 Attempt { end: End::Over(Excess::Hits), failed: Vec::new(), message, ..attempt };
+        }
+        // The mutant never ran, so this failure is the test's own.
+        if matches!(setting, Setting::On { .. })
+            && (reading.hits, attempt.end, pace) == (0, End::Failed, Pace::Wide)
+        {
+            crew.ledger.note_unmutated(crew.roster, Engine::Switch, batch, &attempt);
         }
         if crew.lab.watch.echo {
             crate::report::echo(&attempt.log);

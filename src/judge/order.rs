@@ -8,6 +8,8 @@ use std::time::Duration;
 /// Tests that do not reach the mutant can still fail through state that they share with those that
 /// do. They join if that at most doubles the time, give or take this much.
 const BYSTANDERS: Duration = Duration::from_millis(10);
+/// Where there is such state for sure, they run last, if the whole group takes no longer than this.
+const BYSTANDERS_WITH_STATE: Duration = Duration::from_secs(2);
 /// A batch that takes longer than this has its quick tests tried first.
 const SLOW: Duration = Duration::from_millis(30);
 
@@ -52,6 +54,9 @@ pub fn batches(roster: &Roster, ledger: &Ledger, case: &Case) -> Vec<Batch> {
         }
         tests.sort_unstable();
         let is_whole = whole.together || whole.usage.wall <= 2 * own + BYSTANDERS;
+        if !is_whole && whole.has_state && whole.usage.wall <= 2 * own + BYSTANDERS_WITH_STATE {
+            batches.push((0.0, ledger.sharers(roster, group)));
+        }
         batches.push((
             chance,
             if is_whole { ledger.sharers(roster, group) } else { Batch { group, tests } },

@@ -28,6 +28,8 @@ pub struct Group {
     /// Some pass only after others, so none runs alone.
     pub together: bool,
     pub is_doctest: bool,
+    /// Its code or its tests keep state that one test could pass to another.
+    pub has_state: bool,
     /// Unmutated, in one process.
     pub usage: Usage,
 }
@@ -60,6 +62,7 @@ impl Roster {
         self.groups.push(Group {
             tests: first..self.tests.len(),
             together: false,
+            has_state: false,
             is_doctest,
             usage,
         });

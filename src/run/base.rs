@@ -7,6 +7,7 @@ use crate::judge::Judgement;
 use crate::model::{Status, Stop};
 use crate::plan::{self, Candidate, Change, Pool};
 use crate::project::Project;
+use crate::report::count;
 use crate::sandbox;
 use crate::snapshot::{Snapshot, Subject};
 use anyhow::Result;
@@ -79,9 +80,8 @@ impl Base<'_> {
         let lab = Lab { workspace: &workspace, folder, is_history: true, ..lab };
         let (graph, mut slots) = lab.start()?;
         let engines = Engines::prepare(&lab, &mut slots, &graph, &candidates)?;
-        // A hint may be out of date, so it must not decide which mutants are tried.
         let reached = engines.reached_by(&change.tests);
-        watch.stage("Testing", format!("{} at the merge base", super::mutants(reached.len())));
+        watch.stage("Testing", format!("{} at the merge base", count(reached.len(), "mutant")));
         let detected = Detected::default();
         engines.judge_all(&mut slots, reached, hints, &detected)?;
         Ok(detected.0.into_inner().expect("no worker panics"))

@@ -12,6 +12,7 @@ use crate::journal::{self, Journal, Record, Stored, key};
 use crate::model::{Engine, Finding, Report, Shard, Status, Stop, Verdict};
 use crate::plan::Candidate;
 use crate::project::Project;
+use crate::report::count;
 use crate::snapshot::{Snapshot, Subject};
 use anyhow::{Context, Result};
 use choice::Choice;
@@ -23,23 +24,16 @@ use tally::Plan;
 /// Takes the snapshot that a run builds from.
 pub fn snapshot(project: &Project, subject: &Subject) -> Result<Snapshot> {
     let folder = project.build_folder();
-    prepare(&folder, project.workspace.target_dir.as_os_str().as_encoded_bytes())
-        .with_context(|| format!("cannot write to {}", folder.display()))?;
+    prepare(&folder).with_context(|| format!("cannot write to {}", folder.display()))?;
     Snapshot::take(subject, &folder.join("source"))
 }
 
-fn prepare(folder: &Path, target_dir: &[u8]) -> std::io::Result<()> {
-    // A build holds the path of the target folder that it was made for.
-    let note = folder.join("target-path");
-    if fs::read(&note).is_ok_and(|noted| noted != target_dir) {
-        crate::snapshot::remove(folder)?;
-    }
+fn prepare(folder: &Path) -> std::io::Result<()> {
     fs::create_dir_all(folder.join("source"))?;
-    if !note.exists() {
+    if !folder.join(".gitignore").exists() {
         // Backups and git pass over a folder with these.
         fs::write(folder.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
         fs::write(folder.join(".gitignore"), "*\n")?;
-        fs::write(note, target_dir)?;
     }
     Ok(())
 }
@@ -100,7 +94,7 @@ fn judge(lab: &Lab, tally: &Tally, candidates: &[Candidate], stored: &Stored) ->
         let engines = Engines::prepare(lab, &mut slots, &graph, &open)?;
         tally.store(&Record::Tests(engines.tests()))?;
         tally.amend(|report| report.tests = engines.tests())?;
-        lab.watch.stage("Testing", mutants(open.len()));
+        lab.watch.stage("Testing", count(open.len(), "mutant"));
         engines.judge_all(&mut slots, (0..open.len()).collect(), &stored.hints, tally)?;
         drop(engines);
         open = tally.open()?;
@@ -118,8 +112,4 @@ fn without_testing(candidate: &Candidate, stored: &Stored) -> Option<Finding> {
         let (finding, _) = stored.verdicts.get(&candidate.mutant.id)?;
         Some(Finding { reused: true, ..finding.clone() })
     })
-}
-
-fn mutants(count: usize) -> String {
-    format!("{count} mutant{}", if count == 1 { "" } else { "s" })
 }

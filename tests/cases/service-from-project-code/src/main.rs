@@ -1,0 +1,7 @@
+fn answer() -> u32 {
+    21 << 1
+}
+
+fn main() {
+    print!("{}", answer());
+}
