@@ -14,6 +14,9 @@ use std::time::{Duration, SystemTime};
 
 /// Cargo's JSON is read whole, up to this size.
 const TOOL_OUTPUT: usize = 32 << 20;
+/// A linker writes through a mapping, where a full disk is a signal.
+const DISK_FULL: [&str; 3] =
+    ["No space left on device", "Disk quota exceeded", "ld terminated with signal 7"];
 
 pub struct Lab<'a> {
     pub project: &'a Project,
@@ -73,9 +76,7 @@ impl<'a> Lab<'a> {
     pub fn run_tool(&self, slot: &mut Slot, view: &View, job: &Job) -> Result<Outcome> {
         let outcome = slot.sandbox.run(view, job)?;
         let tells = |sign| outcome.stdout.contains(sign) || outcome.stderr.contains(sign);
-        if outcome.exit != Exit::Code(0)
-            && (tells("No space left on device") || tells("Disk quota exceeded"))
-        {
+        if outcome.exit != Exit::Code(0) && DISK_FULL.into_iter().any(tells) {
             let error = anyhow::Error::new(std::io::Error::from(std::io::ErrorKind::StorageFull));
             return Err(error.context(format!("cannot build in {}", self.folder.display())));
         }
