@@ -16,17 +16,25 @@ impl Config {
     pub fn of(folder: &Path) -> Config {
         let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
         let home = home.or_else(|| Some(std::env::home_dir()?.join(".cargo")));
-        let mut files: Vec<(PathBuf, Table)> = Vec::new();
+        let mut config = Config { files: Vec::new() };
         for dir in folder.ancestors().map(|up| up.join(".cargo")).chain(home) {
-            let path = ["config", "config.toml"]
-                .map(|name| dir.join(name))
-                .into_iter()
-                .find(|p| p.is_file());
-            if let Some(path) = path.filter(|path| files.iter().all(|(seen, _)| seen != path)) {
-                files.push((path.clone(), table(&path)));
-            }
+            let mut paths = ["config", "config.toml"].map(|name| dir.join(name)).into_iter();
+            paths.find(|path| path.is_file()).into_iter().for_each(|path| config.add(path));
         }
-        Config { files }
+        config
+    }
+
+    /// A file beats those that it includes, and of these the last is the strongest.
+    fn add(&mut self, path: PathBuf) {
+        if !path.is_file() || self.paths().any(|seen| *seen == path) {
+            return;
+        }
+        let (table, folder) = (table(&path), path.with_file_name(""));
+        let included = table.get("include").and_then(Value::as_array).cloned().unwrap_or_default();
+        self.files.push((path, table));
+        for name in included.iter().rev().filter_map(|it| it.get("path").unwrap_or(it).as_str()) {
+            self.add(normal(&folder.join(name)));
+        }
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
@@ -157,5 +165,51 @@ fn words(value: &Value) -> Vec<String> {
     match value {
         Value::String(line) => line.split_whitespace().map(str::to_owned).collect(),
         list => list.clone().try_into().unwrap_or_default(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn config(files: &[(&str, &str)]) -> (tempfile::TempDir, Config) {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::create_dir(root.path().join(".cargo")).unwrap();
+        for (name, text) in files {
+            std::fs::write(root.path().join(".cargo").join(name), text).unwrap();
+        }
+        let config = Config::of(root.path());
+        (root, config)
+    }
+
+    #[test]
+    fn included_files_follow_their_includer_from_the_last_to_the_first() {
+        let own =
+            "include = ['a.toml', { path = 'b.toml' }, { path = 'no.toml', optional = true }]";
+        let (root, config) = config(&[
+            ("config.toml", own),
+            ("a.toml", "include = ['config.toml']"),
+            ("b.toml", ""),
+        ]);
+        let names =
+            config.paths().filter_map(|it| it.strip_prefix(root.path().join(".cargo")).ok());
+        assert_eq!(names.collect::<Vec<_>>(), ["config.toml", "b.toml", "a.toml"].map(Path::new));
+    }
+
+    #[test]
+    fn a_program_to_log_in_with_is_refused_wherever_the_project_names_it() {
+        for (text, is_refused) in [
+            ("registry.credential-provider = 'cargo:token'", false),
+            ("registry.credential-provider = 'cargo:token-from-stdout ./login'", true),
+            ("registry.global-credential-providers = ['cargo:token', './login']", true),
+            ("registries.own.credential-provider = ['./login']", true),
+            ("credential-alias.own = ['./login']", true),
+        ] {
+            let included = [("config.toml", "include = ['more.toml']"), ("more.toml", text)];
+            for files in [&[("config.toml", text)][..], &included] {
+                let (root, config) = config(files);
+                assert_eq!(config.refuse_own_programs(root.path()).is_err(), is_refused, "{text}");
+            }
+        }
     }
 }
