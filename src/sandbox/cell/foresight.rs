@@ -37,19 +37,22 @@ impl Foresight {
                 && !processes.iter().any(|&process| sleepers::has_timer(process, left))
                 && !sleepers::packets_are_due()
         };
+        // A timer or a packet may have come and gone since the threads were read.
+        let still_sleep = |threads: &Threads| Threads::of(processes).asleep == threads.asleep;
         if !self.is_on {
             None
         } else if threads.all_sleep() {
             let equal = if threads.asleep == before { equal + 1 } else { 1 };
             let is_stuck = equal % EQUAL_SAMPLES == 0
-                && stay_asleep(&threads, limits.idle?.saturating_sub(usage.idle));
+                && stay_asleep(&threads, limits.idle?.saturating_sub(usage.idle))
+                && still_sleep(&threads);
             self.asleep = (threads.asleep, equal);
             is_stuck.then_some(Limit::Wall)
         } else if let ([thread], true) = (&threads.awake[..], usage.cpu >= self.next_search?) {
             self.next_search = Some(usage.cpu * BACK_OFF);
             let left = limits.cpu.or(limits.wall)?.saturating_sub(usage.cpu);
             let is_endless = stay_asleep(&threads, left) && cycle::repeats(*thread);
-            (is_endless && Threads::of(processes).asleep == threads.asleep).then_some(Limit::Cpu)
+            (is_endless && still_sleep(&threads)).then_some(Limit::Cpu)
         } else {
             None
         }
