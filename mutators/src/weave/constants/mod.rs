@@ -6,6 +6,7 @@
 //! that is overlooked here no longer compiles.
 
 mod rewrite;
+mod stalls;
 mod survey;
 
 pub use rewrite::apply;

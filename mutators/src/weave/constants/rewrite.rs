@@ -1,7 +1,7 @@
 //! Writes the functions, calls and copies that switch a group of constants.
 
-use super::Group;
 use super::survey::{self, Definition};
+use super::{Group, stalls};
 use crate::Edit;
 use crate::syntax::lexer::{Kind, lex};
 use std::ops::Range;
@@ -87,11 +87,11 @@ impl Group {
             text += &format!("{pattern} => {{ const __NSMUT: &{} = &{{\n", self.tuple());
             for range in self.ranges() {
                 match edit.filter(|edit| range.contains(&edit.range.start)) {
-                    Some(edit) => text.extend([
-                        &source[range.start..edit.range.start],
-                        &edit.text,
-                        &source[edit.range.end..range.end],
-                    ]),
+                    Some(edit) => {
+                        let before = &source[range.start..edit.range.start];
+                        let after = &source[edit.range.end..range.end];
+                        text += &stalls::trap([before, &edit.text, after].concat());
+                    }
                     None => text += &source[range.clone()],
                 }
                 text.push('\n');
