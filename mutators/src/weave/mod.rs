@@ -15,6 +15,8 @@ pub mod constants;
 mod flatten;
 mod mark;
 mod plan;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tree;
 

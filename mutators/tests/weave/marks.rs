@@ -2,7 +2,7 @@
 
 use crate::rustc::Rustc;
 use nsmut_mutators::Edit;
-use nsmut_mutators::weave::{Loom, const_fns, mark};
+use nsmut_mutators::weave::{Loom, mark};
 
 fn edit(source: &str, old: &str, text: &str) -> Edit {
     let start = source.find(old).unwrap();
@@ -40,12 +40,4 @@ fn a_const_fn_is_const_again_without_its_edits() {
     assert_eq!([0, 1, 2].map(|edit| loom.switch(edit).is_some()), [false, true, false]);
     assert!(loom.weave(&|_| true).text.contains("pub       fn f"));
     assert_eq!(loom.weave(&|_| false).text, source);
-}
-
-#[test]
-fn finds_const_fns_with_their_lines_and_calls() {
-    let source = "fn a() { b() }\nimpl T {\n    /// Doc\n    const fn f() {\n        assert!(g().h());\n    }\n}";
-    let [function] = &const_fns(source)[..] else { panic!("not one function") };
-    assert_eq!((&*function.name, function.lines.clone()), ("f", 4..=6));
-    assert_eq!(Vec::from_iter(&function.calls), ["g", "h"]);
 }

@@ -29,3 +29,21 @@ fn types_are_inferred_as_in_the_patch() {
 fn every_position_in_the_grammar_takes_a_switch() {
     check(include_str!("samples/grammar.rs.txt"), "2024", &[]);
 }
+
+#[test]
+fn an_arm_that_borrows_a_type_from_the_original_asks_for_a_check() {
+    check(include_str!("samples/inference.rs.txt"), "2021", &[]);
+}
+
+#[test]
+fn values_are_moved_and_captured_as_in_the_patch() {
+    let constants = ["replace 4 with 5", "replace 2 with 3 in lasting"];
+    check(include_str!("samples/ownership.rs.txt"), "2021", &constants);
+}
+
+#[test]
+fn functions_keep_their_signatures() {
+    let second_impl = "replace parameter a with Default::default() in hidden";
+    let rebuilt = [second_impl, "replace 0 with 1 in hidden", "replace 2 with 3 in nested"];
+    check(include_str!("samples/signatures.rs.txt"), "2021", &rebuilt);
+}

@@ -54,10 +54,14 @@ impl Planner<'_> {
             let mut lost = removed.iter().filter(captured).filter(|used| moves || used.takes);
             lost.any(|lost| {
                 let mut others = tree.locals.uses_outside(lost.local, &change.core);
+                // A closure drops its variables in the order in which it first names them.
+                let keeps_its_place = |used: &Use| {
+                    let between = tree.locals.uses_in(&(lost.at..used.at.max(lost.at))).iter();
+                    between.filter(captured).all(|it| it.local.declared == lost.local.declared)
+                };
+                let stays = |used: &Use| moves && used.whole && used.at > closure.start;
                 // A variable that is used after the closure was not moved into it.
-                !others.any(|used| {
-                    used.at >= closure.end || (moves && used.whole && used.at > closure.start)
-                })
+                !others.any(|used| used.at >= closure.end || (stays(used) && keeps_its_place(used)))
             })
         };
         let removes = !removed.is_empty() && change.class != Class::Offset;

@@ -20,7 +20,7 @@ impl Planner<'_> {
             last.is_some_and(|(_, end)| end == site.range.end) && self.is_body(spot.node);
         let signed = function.typed || site.form == Form::Iterators;
         let lends = match whole_body {
-            true if signed => self.removes_shared_item(change),
+            true if signed => self.holds_shared_item(&change.edit.range),
             true => spot.loose || !change.class.keeps_types(),
             false => {
                 (spot.loose && !self.has_telling_branch(last.map_or(spot.node, |(last, _)| last)))
@@ -72,7 +72,7 @@ impl Planner<'_> {
         let repeated = change.last_statement == Some(change.node) && self.has_twin(change.node);
         let names = self.tells_type(&evidence, site.start, change.node);
         !repeated && (names || self.jumps_untyped(&evidence, change.node))
-            || self.removes_shared_item(change)
+            || self.holds_shared_item(&change.edit.range)
     }
 
     /// As [`Planner::lends`], for a match arm that a guard turns off.
@@ -168,10 +168,10 @@ impl Planner<'_> {
         change.class == Class::Operator && node.run > 0 && self.tree[node.run_end].binds
     }
 
-    /// Whether the edit removes an item that code outside its block can use.
-    fn removes_shared_item(&self, change: &Change) -> bool {
+    /// Whether `range` holds an item that code outside its block can use.
+    pub(super) fn holds_shared_item(&self, range: &Range<usize>) -> bool {
         let shared = ["impl", "macro_export", "no_mangle", "export_name"];
-        self.tokens_in(&change.edit.range).iter().any(|token| shared.contains(&token.text))
+        self.tokens_in(range).iter().any(|token| shared.contains(&token.text))
     }
 
     /// Whether the patch may break a rule of `const fn`, which woven code is free of.

@@ -116,6 +116,11 @@ impl<'a> Planner<'a> {
                 let site = self.whole_chain(&spot).unwrap_or_else(|| spot.site.clone());
                 let read = self.copy_size(&self.tree[change.node].range, edit);
                 self.spend(site.function, self.copy_size(&site.range, edit), read)?;
+                // A second `impl` would clash with the first.
+                let mut copied =
+                    [site.range.start..edit.range.start, edit.range.end..site.range.end]
+                        .into_iter();
+                (!copied.any(|it| !it.is_empty() && self.holds_shared_item(&it))).then_some(())?;
                 let code = self.copy(&site.range, edit);
                 (site, Arm { code, ..Arm::default() })
             }
