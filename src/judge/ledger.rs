@@ -88,6 +88,11 @@ impl Ledger {
         }
     }
 
+    /// Whether it is known what the sandbox stops when `batch` runs unmutated.
+    pub fn knows_blocked(&self, batch: &Batch) -> bool {
+        self.pages().blocked.contains_key(batch)
+    }
+
     /// Books an unmutated run.
     pub fn note_unmutated(
         &self,
@@ -104,7 +109,7 @@ impl Ledger {
                 pages.lower(test, if can_leave { Standing::Loner } else { Standing::Flaky });
             }
         }
-        pages.blocked.insert(batch.clone(), attempt.blocked.clone());
+        pages.blocked.entry(batch.clone()).or_insert_with(|| attempt.blocked.clone());
         let singles = attempt.passed.iter().filter(|_| is_shared).map(|&test| vec![test]);
         for tests in singles.chain([batch.tests.clone()]) {
             let passes = pages.passes.entry((engine, tests)).or_default();

@@ -1,75 +1,6 @@
 use super::*;
 use crate::model::{Blocked, BlockedKind};
-use crate::sandbox::Limit;
 use proptest::prelude::*;
-use std::time::Duration;
-
-/// Says how a test ends, given the mutant's pace (`None` unmutated) and the tests run before it.
-struct Scripted<F>(F, usize);
-
-impl<F: FnMut(TestId, Option<Pace>, &[TestId]) -> End> Scripted<F> {
-    fn run(&mut self, batch: &Batch, pace: Option<Pace>) -> Result<Attempt> {
-        self.1 += 1;
-        let mut attempt = Attempt::default();
-        for (at, &test) in batch.tests.iter().enumerate() {
-            match (self.0)(test, pace, &batch.tests[..at]) {
-                End::Passed => attempt.passed.push(test),
-                End::Failed => {
-                    attempt.failed.push(test);
-                    attempt.end = End::Failed;
-                }
-                end => return Ok(Attempt { end, ..attempt }),
-            }
-        }
-        Ok(attempt)
-    }
-}
-
-impl<F: FnMut(TestId, Option<Pace>, &[TestId]) -> End> Bench for Scripted<F> {
-    fn mutated(&mut self, batch: &Batch, pace: Pace) -> Result<Attempt> {
-        self.run(batch, Some(pace))
-    }
-
-    fn unmutated(&mut self, batch: &Batch) -> Result<Attempt> {
-        self.run(batch, None)
-    }
-}
-
-fn roster() -> Roster {
-    let mut roster = Roster::default();
-    roster.add_group("p/lib", &["a", "b", "c", "d"].map(String::from), false);
-    roster.add_group("p/cli", &["e", "f"].map(String::from), false);
-    roster.tests.iter_mut().for_each(|test| test.usage.wall = Duration::from_millis(1));
-    roster.groups.iter_mut().for_each(|group| group.usage.wall = Duration::from_millis(2));
-    roster
-}
-
-fn case(tests: &[TestId], search: Search) -> Case<'static> {
-    Case {
-        engine: Engine::Switch,
-        tests: tests.to_vec(),
-        groups: Vec::new(),
-        place: "f",
-        hint: None,
-        search,
-    }
-}
-
-fn judged(case: &Case, script: impl FnMut(TestId, Option<Pace>, &[TestId]) -> End) -> Finding {
-    judge(&mut Scripted(script, 0), &roster(), &Ledger::default(), case).unwrap().finding
-}
-
-fn verdict(
-    tests: &[TestId],
-    script: impl FnMut(TestId, Option<Pace>, &[TestId]) -> End,
-) -> (Verdict, String) {
-    let finding = judged(&case(tests, Search::Quick), script);
-    (finding.verdict, finding.killed_by.join(","))
-}
-
-fn fails_if(condition: bool) -> End {
-    if condition { End::Failed } else { End::Passed }
-}
 
 #[test]
 fn code_that_no_test_runs_is_unreached() {
@@ -225,4 +156,119 @@ proptest! {
         let killer = roster().tests.iter().position(|test| finding.killed_by.contains(&test.name));
         prop_assert!(killer.is_none_or(is_killer));
     }
+}
+
+#[test]
+fn a_miss_names_the_tests_that_ran_it_and_a_kill_its_killer() {
+    let missed = judged(&case(&[1, 4], Search::Quick), |_, _, _| End::Passed);
+    assert_eq!(
+        (missed.covered_by.join(","), missed.covered_by_count),
+        ("p/lib b,p/cli e".into(), 2)
+    );
+    assert_eq!(missed.evidence, None);
+    let script = |test, pace: Option<_>, _: &[_]| fails_if(test == 4 && pace.is_some());
+    let case = case(&[1, 4], Search::Quick);
+    let killed = judge(&mut Scripted(script, 0), &roster(), &Ledger::default(), &case).unwrap();
+    assert_eq!((killed.finding.covered_by.join(","), killed.credited), ("p/cli e".into(), vec![4]));
+    assert_eq!((killed.finding.evidence.unwrap(), &*killed.log), ("Failed".into(), "[4]"));
+}
+
+#[test]
+fn a_miss_says_what_was_odd_about_it() {
+    let evidence = |end, times| {
+        let mut runs = 0;
+        let script = |_, pace: Option<_>, _: &[_]| {
+            runs += usize::from(pace.is_some());
+            if pace.is_some() && runs <= times { end } else { End::Passed }
+        };
+        judged(&case(&[4], Search::Quick), script).evidence.unwrap()
+    };
+    assert_eq!(evidence(End::Failed, 1), "`p/cli e` does not fail steadily: Failed");
+    assert_eq!(evidence(End::Cut, 1), "Cut");
+}
+
+#[test]
+fn a_failure_gets_eight_more_tries_and_a_slow_one_three() {
+    let verdict = |millis, again_at: usize| {
+        let (mut roster, mut runs) = (roster(), 0);
+        roster.tests[4].usage.wall = Duration::from_millis(millis);
+        roster.groups[1].usage.wall = Duration::from_secs(9);
+        let script = |_, pace: Option<_>, _: &[_]| {
+            runs += usize::from(pace.is_some());
+            fails_if(pace.is_some() && (runs == 1 || runs == 1 + again_at))
+        };
+        let case = case(&[4], Search::Quick);
+        judge(&mut Scripted(script, 0), &roster, &Ledger::default(), &case).unwrap().finding.verdict
+    };
+    assert_eq!([verdict(49, 8), verdict(50, 3)], [Verdict::Killed; 2]);
+    assert_eq!([verdict(49, 9), verdict(50, 4)], [Verdict::Flaky; 2]);
+}
+
+#[test]
+fn a_quick_plain_failure_spares_the_wait_for_a_hang() {
+    let mut waits = 0;
+    let script = |test, pace, _: &[_]| match (test, pace) {
+        (0, Some(pace)) => {
+            waits += usize::from(pace == Pace::Wide);
+            End::Over(Excess::Hits)
+        }
+        _ => fails_if(test == 2 && pace.is_some()),
+    };
+    assert_eq!(verdict(&[0, 1, 2], script), (Verdict::Killed, "p/lib c".into()));
+    assert_eq!(waits, 0);
+}
+
+#[test]
+fn a_hang_that_turns_into_a_failure_must_fail_twice() {
+    let mut failures = 0;
+    let script = |_, pace, _: &[_]| match pace {
+        Some(Pace::Narrow) => End::Over(Excess::Hits),
+        Some(Pace::Wide) => {
+            failures += 1;
+            End::Failed
+        }
+        None => End::Passed,
+    };
+    assert_eq!(verdict(&[4], script).0, Verdict::Killed);
+    assert_eq!(failures, 2);
+}
+
+#[test]
+fn tests_that_need_each_other_never_run_alone() {
+    let mut roster = roster();
+    roster.groups[0].together = true;
+    for search in [Search::Quick, Search::Each(vec![1, 3])] {
+        let script = |test, pace: Option<_>, before: &[_]| {
+            assert_eq!(before.len(), test);
+            fails_if(test >= 2 && pace.is_some())
+        };
+        let is_each = search != Search::Quick;
+        let found =
+            judge(&mut Scripted(script, 0), &roster, &Ledger::default(), &case(&[3], search));
+        assert_eq!(found.unwrap().finding.killed_by, [if is_each { "p/lib d" } else { "p/lib c" }]);
+    }
+}
+
+#[test]
+fn a_test_that_fails_among_others_must_fail_alone_too() {
+    let mut runs = Vec::new();
+    let finding = judged(&case(&[0, 1], Search::Plain), |test, pace, before| {
+        runs.extend(pace.filter(|_| test == 1).map(|pace| (pace, before.len())));
+        fails_if(test == 1 && pace.is_some())
+    });
+    assert_eq!(finding.killed_by, ["p/lib b"]);
+    assert_eq!(runs, [(Pace::Narrow, 1), (Pace::Wide, 0)]);
+}
+
+#[test]
+fn in_the_matrix_a_plain_failure_gives_the_verdict() {
+    let case = case(&[0, 5], Search::Each(vec![0, 5]));
+    let finding = judged(&case, |test, pace, _| match pace {
+        Some(_) if test == 0 => End::Over(Excess::Hits),
+        _ => fails_if(pace.is_some()),
+    });
+    assert_eq!(
+        (finding.verdict, finding.killed_by.join(",")),
+        (Verdict::Killed, "p/cli f,p/lib a".into())
+    );
 }

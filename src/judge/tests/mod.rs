@@ -1,0 +1,84 @@
+//! The judge against scripted tests.
+
+mod baseline;
+mod order;
+mod trust;
+mod verdicts;
+
+use super::*;
+use crate::sandbox::Limit;
+use std::time::Duration;
+
+/// Says how a test ends, given the mutant's pace (`None` unmutated) and the tests run before it.
+struct Scripted<F>(F, usize);
+
+impl<F: FnMut(TestId, Option<Pace>, &[TestId]) -> End> Scripted<F> {
+    fn run(&mut self, batch: &Batch, pace: Option<Pace>) -> Result<Attempt> {
+        self.1 += 1;
+        let mut attempt = Attempt::default();
+        for (at, &test) in batch.tests.iter().enumerate() {
+            match (self.0)(test, pace, &batch.tests[..at]) {
+                End::Passed => attempt.passed.push(test),
+                End::Failed => {
+                    attempt.failed.push(test);
+                    attempt.end = End::Failed;
+                }
+                end => {
+                    attempt.end = end;
+                    break;
+                }
+            }
+        }
+        Ok(Attempt {
+            message: format!("{:?}", attempt.end),
+            log: format!("{:?}", batch.tests),
+            ..attempt
+        })
+    }
+}
+
+impl<F: FnMut(TestId, Option<Pace>, &[TestId]) -> End> Bench for Scripted<F> {
+    fn mutated(&mut self, batch: &Batch, pace: Pace) -> Result<Attempt> {
+        self.run(batch, Some(pace))
+    }
+
+    fn unmutated(&mut self, batch: &Batch) -> Result<Attempt> {
+        self.run(batch, None)
+    }
+}
+
+fn roster() -> Roster {
+    let mut roster = Roster::default();
+    roster.add_group("p/lib", &["a", "b", "c", "d"].map(String::from), false);
+    roster.add_group("p/cli", &["e", "f"].map(String::from), false);
+    roster.tests.iter_mut().for_each(|test| test.usage.wall = Duration::from_millis(1));
+    roster.groups.iter_mut().for_each(|group| group.usage.wall = Duration::from_millis(2));
+    roster
+}
+
+fn case(tests: &[TestId], search: Search) -> Case<'static> {
+    Case {
+        engine: Engine::Switch,
+        tests: tests.to_vec(),
+        groups: Vec::new(),
+        place: "f",
+        hint: None,
+        search,
+    }
+}
+
+fn judged(case: &Case, script: impl FnMut(TestId, Option<Pace>, &[TestId]) -> End) -> Finding {
+    judge(&mut Scripted(script, 0), &roster(), &Ledger::default(), case).unwrap().finding
+}
+
+fn verdict(
+    tests: &[TestId],
+    script: impl FnMut(TestId, Option<Pace>, &[TestId]) -> End,
+) -> (Verdict, String) {
+    let finding = judged(&case(tests, Search::Quick), script);
+    (finding.verdict, finding.killed_by.join(","))
+}
+
+fn fails_if(condition: bool) -> End {
+    if condition { End::Failed } else { End::Passed }
+}
