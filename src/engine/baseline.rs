@@ -94,7 +94,8 @@ pub fn survey(
     stage: &mut Stage,
     engine: Engine,
 ) -> Result<Baseline> {
-    let names = each(slots, &stage.programs, |slot, program| program.list(lab, slot, &stage.view))?;
+    let names =
+        each(lab, slots, &stage.programs, |slot, program| program.list(lab, slot, &stage.view))?;
     let (mut roster, ledger, mut reach) = (Roster::default(), Ledger::default(), Reach::default());
     let mut has_tests = names.iter().map(|names| !names.is_empty());
     stage.programs.retain(|_| has_tests.next() == Some(true));
@@ -109,7 +110,7 @@ pub fn survey(
                   batch: &Batch,
                   readings: &mut Vec<Reading>|
      -> Result<Attempt> {
-        let crew = &mut Crew { lab, slot, roster, ledger: &ledger };
+        let crew = &mut Crew::new(lab, slot, roster, &ledger);
         let mut run =
             |wall| stage.unmutated(crew, batch, Setting::Record, lab.budget.for_baseline(wall));
         let usual = roster.usage(&batch.tests).wall;
@@ -131,7 +132,7 @@ pub fn survey(
     };
 
     let tests: Vec<TestId> = (0..roster.tests.len()).collect();
-    let alone = each(slots, &tests, |slot, &test| {
+    let alone = each(lab, slots, &tests, |slot, &test| {
         let mut readings = Vec::new();
         let alone =
             judge::alone(test, || record(slot, &roster, &Batch::of(&roster, test), &mut readings))?;
@@ -145,7 +146,7 @@ pub fn survey(
         groups[test.group].push(alone);
     }
 
-    let settled = each(slots, &groups, |slot, alone| {
+    let settled = each(lab, slots, &groups, |slot, alone| {
         let mut readings = Vec::new();
         let batch = Batch {
             group: roster.tests[alone[0].test].group,

@@ -95,6 +95,7 @@ impl Tree {
             let outcome = lab.run_tool(slot, &view, &job)?;
             self.layer.mark_built()?;
             built.usage.wall += outcome.usage.wall;
+            built.usage.disk += outcome.usage.disk;
             built.usage.memory = built.usage.memory.max(outcome.usage.memory);
             built.has_long_eval |= outcome.stdout.contains(LONG_EVAL);
             let (mut artifacts, mut errors) = (Vec::new(), Vec::new());

@@ -1,6 +1,7 @@
 //! What both engines work in: a snapshot, its environment, and the sandboxes.
 
 use super::limits::Budget;
+use super::turns::Turns;
 use super::{Slot, Watch};
 use crate::cargo::{self, Graph, Workspace, shim};
 use crate::project::Project;
@@ -33,6 +34,7 @@ pub struct Lab<'a> {
     pub spec: Spec,
     pub env: Env,
     pub budget: Budget,
+    pub turns: Turns,
     /// Each run gets new services: they start from project code, or a test has failed on used ones.
     pub fresh_services: AtomicBool,
 }
@@ -44,12 +46,13 @@ impl<'a> Lab<'a> {
         packages: BTreeSet<String>,
         watch: &'a Watch,
     ) -> Result<Lab<'a>> {
-        let spec = project.spec()?;
+        let (spec, budget) = (project.spec()?, Budget::of(&project.settings.options)?);
         Ok(Lab {
             workspace: &project.workspace,
             folder: project.build_folder(),
             env: project.environment(&spec),
-            budget: Budget::of(&project.settings.options)?,
+            turns: Turns::new(budget.jobs, budget.for_sleepers()),
+            budget,
             fresh_services: AtomicBool::new(false),
             is_history: false,
             project,

@@ -10,6 +10,7 @@ const MEMORY: u64 = 2048 * MIB;
 const DISK: u64 = 1024 * MIB;
 const OUTPUT: u64 = 512 * MIB;
 const TASKS: u64 = 2000;
+const SPARES: usize = 16;
 /// Mutated code that has run a thousand times too often gets about this long to end.
 const HITS_TIME: Duration = Duration::from_millis(600);
 /// An unmutated test that has been refused something gets this long; any other, `PATIENCE`.
@@ -41,8 +42,18 @@ impl Budget {
         })
     }
 
+    /// With the spare ones. A single job runs one test at a time, even if that sleeps.
+    pub fn workers(&self) -> usize {
+        if self.jobs == 1 { 1 } else { self.jobs + SPARES }
+    }
+
+    /// The memory for all tests that have lent their turn.
+    pub fn for_sleepers(&self) -> u64 {
+        self.all_memory / 4
+    }
+
     fn share(&self) -> u64 {
-        self.all_memory / self.jobs as u64
+        (self.all_memory - self.for_sleepers()) / self.jobs as u64
     }
 
     pub fn for_build(&self) -> Limits {
@@ -50,11 +61,11 @@ impl Budget {
     }
 
     /// For a mutant's build, where the unmutated one took this much.
-    pub fn for_rebuild(&self, took: Duration, memory: u64) -> Limits {
+    pub fn for_rebuild(&self, Usage { wall: took, memory, disk, .. }: Usage) -> Limits {
         Limits {
             wall: Some(Duration::from_secs(10) + took * 5 * self.jobs.min(4) as u32),
             memory: Some(self.share().min(2 * MEMORY).max(2 * memory)),
-            disk: Some(DISK),
+            disk: Some(2 * DISK + 4 * disk),
             output: Some(OUTPUT),
             tasks: Some(TASKS),
             ..Limits::default()

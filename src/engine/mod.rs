@@ -23,6 +23,7 @@ mod shell;
 mod stage;
 mod switch;
 mod tree;
+mod turns;
 mod units;
 mod watch;
 
@@ -90,7 +91,7 @@ impl Engines<'_> {
             }
             &Route::Switch { switch, doubt_a_miss } => {
                 let mut bench = Switched {
-                    crew: Crew { lab, slot, roster, ledger },
+                    crew: Crew::new(lab, slot, roster, ledger),
                     stage,
                     baseline,
                     switch,
@@ -141,7 +142,7 @@ impl Engines<'_> {
         let mut bench = Rebuilt {
             original: stage.moved_to(lab, &pristine.tree, &pristine.built),
             stage: stage.moved_to(lab, tree, &built),
-            crew: Crew { lab, slot, roster, ledger },
+            crew: Crew::new(lab, slot, roster, ledger),
             documented: BTreeSet::new(),
             unbuilt: None,
             doctests,

@@ -78,7 +78,7 @@ pub fn ending(exit: &Exit) -> String {
         Exit::Over(Limit::Wall) => "it did not end in time".into(),
         Exit::Over(Limit::Cpu) => "it kept computing past its limit".into(),
         Exit::Over(Limit::Memory) => "it went over its memory limit".into(),
-        Exit::Over(Limit::Disk) => "it went over its limit of scratch disk".into(),
+        Exit::Over(Limit::Disk) => "it went over its disk limit".into(),
         Exit::Over(Limit::Output) => "it went over its output limit".into(),
         Exit::Over(Limit::Tasks) => "it went over its limit of threads and processes".into(),
         Exit::Stopped => "it failed".into(),

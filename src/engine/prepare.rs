@@ -49,7 +49,7 @@ impl<'a> Engines<'a> {
             )),
             None => None,
         };
-        let worker_trees = slots.iter().map(|_| Mutex::default()).collect();
+        let worker_trees = (0..lab.budget.workers()).map(|_| Mutex::default()).collect();
         let engines = |suite: Suite, routes, pristine| {
             suite.baseline.accept(lab)?;
             Ok(Engines {
@@ -77,7 +77,7 @@ impl<'a> Engines<'a> {
             let pristine = Pristine::build(lab, &mut slots[0], graph, style)?;
             let mut doctests = Doctests::all(lab, &pristine.built);
             if !is_reference {
-                doctests = each(slots, &doctests, |slot, it| {
+                doctests = each(lab, slots, &doctests, |slot, it| {
                     lab.watch.time("doctests", || it.extract(lab, slot, &pristine.tree))
                 })?;
             }

@@ -136,7 +136,6 @@ impl Program {
             env,
             cwd,
             pty,
-            trace: true,
             foresee: lab.spec.services.is_empty(),
             keep_bytes: KEPT.0 + KEPT.1 * tests,
             ..Job::default()

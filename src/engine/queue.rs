@@ -56,23 +56,15 @@ impl Engines<'_> {
             };
             untested.into_iter().try_for_each(|at| one(&mut slots[0], at))?;
             let queues = Mutex::new([rebuilt, switched]);
-            pool::on_all(slots, |slot| {
-                // One worker starts on the rebuilds; the others would only wait for its first build.
-                let next = |index: usize| {
-                    let [rebuilt, switched] = &mut *queues.lock().expect("no worker panics");
-                    if index == 0 {
-                        rebuilt.pop_front().or_else(|| switched.pop_front())
-                    } else {
-                        switched.pop_front().or_else(|| rebuilt.pop_back())
-                    }
-                };
-                while let Some(at) = next(slot.index) {
-                    one(slot, at).inspect_err(|_| {
-                        *queues.lock().expect("no worker panics") = Default::default()
-                    })?;
+            // One worker starts on the rebuilds; the others would only wait for its first build.
+            let next = |index: usize| {
+                let [rebuilt, switched] = &mut *queues.lock().expect("no worker panics");
+                match index {
+                    0 => rebuilt.pop_front().or_else(|| switched.pop_front()),
+                    _ => switched.pop_front().or_else(|| rebuilt.pop_back()),
                 }
-                Ok(())
-            })?;
+            };
+            pool::drain(self.lab, slots, next, one)?;
             let credits = credits.lock().expect("no worker panics");
             which.retain(|at| {
                 credits[at].iter().any(|&test| ledger.standing(test) == Standing::Flaky)

@@ -31,6 +31,14 @@ pub struct Crew<'a> {
     pub slot: &'a mut Slot,
     pub roster: &'a Roster,
     pub ledger: &'a Ledger,
+    /// The last run under the mutant ended in a plain failure.
+    has_failed: bool,
+}
+
+impl<'a> Crew<'a> {
+    pub fn new(lab: &'a Lab, slot: &'a mut Slot, roster: &'a Roster, ledger: &'a Ledger) -> Self {
+        Crew { lab, slot, roster, ledger, has_failed: false }
+    }
 }
 
 impl Stage {
@@ -95,6 +103,7 @@ impl Stage {
         {
             crew.ledger.note_unmutated(crew.roster, Engine::Switch, batch, &attempt);
         }
+        crew.has_failed = attempt.end == End::Failed;
         if crew.lab.watch.echo {
             crate::report::echo(&attempt.log);
         }
@@ -110,7 +119,7 @@ impl Stage {
         limits: Limits,
         pace: Option<Pace>,
     ) -> Result<(Attempt, Reading)> {
-        let Crew { lab, slot, roster, ledger } = crew;
+        let Crew { lab, slot, roster, ledger, has_failed } = crew;
         board::set(slot.sandbox.board(), setting)?;
         let fresh = pace == Some(Pace::Wide) || lab.fresh_services.load(Relaxed);
         if let Some(failure) = services::provide(lab, slot, &self.view, &self.env, fresh)? {
@@ -143,7 +152,16 @@ impl Stage {
         {
             job.stop_at = Some(" ... FAILED\n".into());
         }
-        let outcome = slot.sandbox.run(&self.view, &job)?;
+        // Naming blocked attempts takes time, and a repeat would try nothing new.
+        job.trace = match pace {
+            None => setting == Setting::Record || !ledger.knows_blocked(batch),
+            Some(pace) => pace == Pace::Narrow || !*has_failed,
+        };
+        // An unmutated test has wide limits, but no reason to grow.
+        let usual = || lab.budget.for_tests(roster.usage(&batch.tests), Pace::Narrow);
+        let needs = pace.map_or_else(usual, |_| limits);
+        let mut loan = lab.turns.loan(needs.memory.into_iter().chain(needs.disk).sum());
+        let outcome = slot.sandbox.run_telling(&self.view, &job, |asleep| loan.note(asleep))?;
         Ok((program.read(roster, batch, outcome), board::read(slot.sandbox.board())?))
     }
 }

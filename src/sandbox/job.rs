@@ -40,7 +40,7 @@ pub struct Limits {
     pub cpu: Option<Duration>,
     /// Resident bytes of all its processes together.
     pub memory: Option<u64>,
-    /// Bytes in throwaway mounts, `/tmp`, `/dev/shm` and the home together.
+    /// Bytes in throwaway mounts, `/tmp`, `/dev/shm` and the home, and all written to writable mounts.
     pub disk: Option<u64>,
     pub output: Option<u64>,
     pub tasks: Option<u64>,

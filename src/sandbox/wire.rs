@@ -82,6 +82,8 @@ pub enum Reply {
     /// Comes with the far ends of the job's input, its output and, if apart, its errors.
     Streams,
     Serving(Vec<PathBuf>),
+    /// With [`Job::foresee`]: all its threads have fallen asleep, or one has woken.
+    Asleep(bool),
     Done(Box<Done>),
 }
 

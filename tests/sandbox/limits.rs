@@ -1,7 +1,7 @@
 //! Each limit ends a job that runs to its end without it.
 
 use crate::rig::Rig;
-use nsmut::sandbox::{Exit, Job, Limit, Limits, Usage};
+use nsmut::sandbox::{Exit, Job, Limit, Limits, Mount, Usage};
 use std::time::Duration;
 
 const MIB: u64 = 1 << 20;
@@ -69,6 +69,21 @@ fn every_writable_place_counts_as_disk() {
     }
     let job = rig.shell("cd /tmp; touch $(seq 2000)");
     assert_ends(&mut rig, job, Limit::Disk);
+}
+
+#[test]
+fn what_a_build_writes_to_the_real_disk_counts_too() {
+    // The ordinary user may not reach this folder.
+    let Ok(folder) = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")) else {
+        return assert!(crate::rig::is_rerun());
+    };
+    let mut rig = Rig::new();
+    rig.view.mounts.push(Mount::Writable { at: "/target".into(), folder: folder.path().into() });
+    let write = format!("rm -f /target/big; head -c {} /dev/zero > /target/big", 2 * MIB);
+    for script in [write.clone(), format!("{write}; sleep .2")] {
+        let job = rig.shell(&script);
+        assert!(assert_ends(&mut rig, job, Limit::Disk).disk >= 2 * MIB);
+    }
 }
 
 #[test]

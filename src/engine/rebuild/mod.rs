@@ -12,13 +12,12 @@ use crate::cargo::shim::Style;
 use crate::judge::{Attempt, Batch, Bench, End, Judgement, Pace};
 use crate::model::{Engine, Verdict};
 use crate::plan::Candidate;
-use crate::sandbox::{Exit, Limit};
+use crate::sandbox::{Exit, Limit, Usage};
 use crate::snapshot::remove;
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::fs;
 use std::sync::Mutex;
-use std::time::Duration;
 
 pub const TREES: [&str; 2] = ["lean", "plain"];
 
@@ -42,13 +41,18 @@ impl Pristine {
             .map_err(Failure::stop)?;
         // A build that was fresh says nothing of how long one takes.
         let record = tree.folder.join("nsmut-cost");
-        let (took, memory): (Duration, u64) =
+        let earlier: Usage =
             serde_json::from_slice(&fs::read(&record).unwrap_or_default()).unwrap_or_default();
-        let (took, memory) = (took.max(built.usage.wall), memory.max(built.usage.memory));
-        fs::write(record, serde_json::to_vec(&(took, memory))?)?;
+        let usage = Usage {
+            wall: built.usage.wall.max(earlier.wall),
+            memory: built.usage.memory.max(earlier.memory),
+            disk: built.usage.disk.max(earlier.disk),
+            ..earlier
+        };
+        fs::write(record, serde_json::to_vec(&usage)?)?;
         let cores = Some((2 * lab.budget.cores / lab.budget.jobs).clamp(1, lab.budget.cores));
         let terms = Terms {
-            limits: lab.budget.for_rebuild(took, memory),
+            limits: lab.budget.for_rebuild(usage),
             stops_long_eval: !built.has_long_eval,
             cores,
         };

@@ -55,7 +55,7 @@ impl Questions<'_> {
             );
         }
         questions.push(Question::Cfg);
-        let answers = each(slots, &questions, |slot, question| {
+        let answers = each(lab, slots, &questions, |slot, question| {
             let mut answer = Answer::default();
             match question {
                 Question::Doctests(it) => {

@@ -21,8 +21,12 @@ struct Board {
 
 const RECORD: u64 = u64::MAX;
 
-/// What this process knows of a site: nothing, `OFF`, `ACTIVE`, or its log entry plus `LOGGED`.
-static STATE: [AtomicU32; SITES] = [const { AtomicU32::new(0) }; SITES];
+// rustc takes a third of a second over a `static` of this size.
+core::arch::global_asm!(".comm NSMUT_STATE, {}, 64", const 4 * SITES);
+unsafe extern "C" {
+    /// What this process knows of a site: nothing, `OFF`, `ACTIVE`, or its log entry plus `LOGGED`.
+    safe static NSMUT_STATE: [AtomicU32; SITES];
+}
 const OFF: u32 = 1;
 const ACTIVE: u32 = 2;
 const LOGGED: u32 = 3;
@@ -40,7 +44,7 @@ unsafe extern "C" {
 /// The arm to run at a site; 0 is the original code.
 #[inline(never)]
 pub fn on(site: u32) -> u32 {
-    let state = &STATE[site as usize % SITES];
+    let state = &NSMUT_STATE[site as usize % SITES];
     let mut known = state.load(Relaxed);
     if known == OFF {
         return 0;

@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 
 /// What the kernel spends on a file beyond its content, so that empty files count too.
 const BYTES_PER_FILE: u64 = 1024;
+const BLOCK: u64 = 512;
 const TICK: Duration = Duration::from_millis(10);
 
 pub struct Meter<'a> {
@@ -30,7 +31,7 @@ pub struct Meter<'a> {
 
 impl Meter<'_> {
     pub fn start(scratch: &File, foresight: Foresight) -> Result<Meter<'_>> {
-        let (cpu_before, disk_before) = (reaped_cpu()?, disk(scratch)?);
+        let (cpu_before, disk_before) = lasting(scratch)?;
         Ok(Meter {
             scratch,
             started: Instant::now(),
@@ -50,7 +51,7 @@ impl Meter<'_> {
     pub fn sample(&mut self, limits: &Limits) -> Result<()> {
         let interval = self.elapsed() - self.usage.wall;
         self.usage.wall += interval;
-        let mut cpu = self.settle()?;
+        let (mut cpu, mut disk) = self.settle()?;
         let names = fs::read_dir("/proc")?.flatten().map(|entry| entry.file_name());
         let pids: Vec<u32> =
             names.filter_map(|name| name.to_str()?.parse().ok()).filter(|&pid| pid != 1).collect();
@@ -66,6 +67,8 @@ impl Meter<'_> {
             cpu += TICK * process.ticks as u32;
             memory += process.pages * page;
             tasks += process.threads.saturating_sub(1);
+            disk += process.written;
+            self.usage.disk = self.usage.disk.max(disk);
             self.usage.cpu = cpu;
             self.usage.memory = self.usage.memory.max(memory);
             self.usage.tasks = self.usage.tasks.max(tasks);
@@ -80,11 +83,12 @@ impl Meter<'_> {
         Ok(())
     }
 
-    /// Takes the figures that outlast processes, and returns the CPU time of those reaped so far.
-    pub fn settle(&mut self) -> Result<Duration> {
-        self.usage.disk = self.usage.disk.max(disk(self.scratch)?.saturating_sub(self.disk_before));
-        self.usage.cpu = reaped_cpu()? - self.cpu_before;
-        Ok(self.usage.cpu)
+    /// Takes the figures that outlast processes, and returns the CPU time and the disk among them.
+    pub fn settle(&mut self) -> Result<(Duration, u64)> {
+        let (cpu, disk) = lasting(self.scratch)?;
+        let disk = disk.saturating_sub(self.disk_before);
+        (self.usage.cpu, self.usage.disk) = (cpu - self.cpu_before, self.usage.disk.max(disk));
+        Ok((self.usage.cpu, disk))
     }
 
     pub fn passed(&self, limits: &Limits) -> Option<Limit> {
@@ -109,6 +113,8 @@ impl Meter<'_> {
 struct Process {
     /// Its own, and those of the children that it has waited for.
     ticks: u64,
+    /// Likewise, the bytes written to real disks, as only a build can.
+    written: u64,
     threads: u64,
     pages: u64,
 }
@@ -123,17 +129,23 @@ impl Process {
         // Numbered as in proc_pid_stat(5).
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
         let ticks = (14..=17).map(field).sum::<Option<u64>>()?;
-        Some(Process { ticks, threads: field(20)?, pages: field(24)? })
+        let io = fs::read_to_string(format!("/proc/{pid}/io")).unwrap_or_default();
+        let written = io.lines().find_map(|line| line.strip_prefix("write_bytes: ")?.parse().ok());
+        Some(Process {
+            ticks,
+            written: written.unwrap_or(0),
+            threads: field(20)?,
+            pages: field(24)?,
+        })
     }
 }
 
-fn reaped_cpu() -> Result<Duration> {
-    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
-    Ok(Duration::from_micros((usage.user_time() + usage.system_time()).num_microseconds() as u64))
-}
-
-fn disk(scratch: &File) -> Result<u64> {
-    Ok(bytes_used(&fstatfs(scratch)?) + bytes_used(&statfs(SHARED)?))
+/// The CPU time of the processes reaped so far; what they wrote to real disks, and the scratch space.
+fn lasting(scratch: &File) -> Result<(Duration, u64)> {
+    let reaped = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    let cpu = (reaped.user_time() + reaped.system_time()).num_microseconds();
+    let scratch = bytes_used(&fstatfs(scratch)?) + bytes_used(&statfs(SHARED)?);
+    Ok((Duration::from_micros(cpu as u64), scratch + reaped.block_writes() as u64 * BLOCK))
 }
 
 pub fn bytes_used(space: &Statfs) -> u64 {

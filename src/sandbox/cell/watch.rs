@@ -4,7 +4,7 @@ use super::capture::{Capture, Lookout};
 use super::meter::Meter;
 use super::spawn::pidfd;
 use super::trace::{Attempts, Tracer};
-use crate::sandbox::wire::retry;
+use crate::sandbox::wire::{self, Reply, retry};
 use crate::sandbox::{Exit, Job, Limit, Limits, Outcome};
 use anyhow::Result;
 use nix::poll::{PollFd, PollFlags, ppoll};
@@ -73,7 +73,7 @@ impl Watch<'_> {
     fn wait(&mut self, streams: &mut [Stream; 2]) -> Result<Exit> {
         let limits = &self.job.limits;
         let child = pidfd(self.child)?;
-        let mut next_sample = SAMPLE_EVERY;
+        let (mut next_sample, mut is_asleep) = (SAMPLE_EVERY, false);
         loop {
             let wake = limits.wall.map_or(next_sample, |wall| wall.min(next_sample));
             let fds = [
@@ -106,7 +106,12 @@ impl Watch<'_> {
                 return Ok(Exit::Stopped);
             }
             if now >= next_sample {
+                let idle = self.meter.usage.idle;
                 self.meter.sample(limits)?;
+                if self.job.foresee && is_asleep != (self.meter.usage.idle > idle) {
+                    is_asleep = !is_asleep;
+                    wire::send(self.socket, &Reply::Asleep(is_asleep), &[])?;
+                }
                 next_sample = self.meter.elapsed() + SAMPLE_EVERY;
             }
             let late = limits.wall.is_some_and(|wall| now >= wall).then_some(Limit::Wall);

@@ -49,7 +49,7 @@ impl Sandbox {
                 // If nsmut's reader has gone, closing `from` passes that on to the job.
                 scope.spawn(move || relay(from, to.into()));
             }
-            let done = self.finish(cell);
+            let done = self.finish(cell, drop);
             drop(ending);
             done
         });

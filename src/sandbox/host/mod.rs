@@ -72,8 +72,18 @@ impl Sandbox {
     /// Runs a job in a pristine view, home and `/tmp`, with `$NSMUT_SHARED` emptied. If it fails and
     /// a service has died, its standard error ends with the service's name and output.
     pub fn run(&mut self, view: &View, job: &Job) -> Result<Outcome> {
+        self.run_telling(view, job, drop)
+    }
+
+    /// The same. With [`Job::foresee`], `tell` hears whether the job sleeps, each time that changes.
+    pub fn run_telling(
+        &mut self,
+        view: &View,
+        job: &Job,
+        tell: impl FnMut(bool),
+    ) -> Result<Outcome> {
         let cell = self.order(view, Role::Captured, job)?;
-        let Done { mut outcome, missing, .. } = self.finish(cell)?;
+        let Done { mut outcome, missing, .. } = self.finish(cell, tell)?;
         let hidden = missing.into_iter().filter(|missing| was_hidden(missing, view));
         outcome.blocked.extend(
             hidden.map(|missing| Blocked { kind: BlockedKind::File, target: missing.path }),
@@ -104,9 +114,13 @@ impl Sandbox {
         Ok(cell)
     }
 
-    fn finish(&mut self, cell: (NewCell, UnixStream)) -> Result<Done> {
-        let Reply::Done(done) = next_reply(&cell.1)?.0 else {
-            bail!("the sandbox answered out of turn")
+    fn finish(&mut self, cell: (NewCell, UnixStream), mut tell: impl FnMut(bool)) -> Result<Done> {
+        let done = loop {
+            match next_reply(&cell.1)?.0 {
+                Reply::Asleep(asleep) => tell(asleep),
+                Reply::Done(done) => break done,
+                _ => bail!("the sandbox answered out of turn"),
+            }
         };
         self.idle = done.reusable.then_some(cell);
         // A job can cut the board short, or lock the next one out of it.
