@@ -4,6 +4,7 @@ use super::{Fate, settle};
 use crate::engine::build::Built;
 use crate::engine::doctests::Doctests;
 use crate::engine::pool::each;
+use crate::engine::replay::unweave_libraries;
 use crate::engine::tree::Tree;
 use crate::engine::{Lab, Slot, compiled};
 use crate::plan::Candidate;
@@ -47,13 +48,13 @@ impl Questions<'_> {
             .into_iter()
             .map(|it| Question::Doctests(Box::new(it)))
             .collect();
-        for (mutants, are_suspects) in [(suspects, true), (doubtful, false)] {
-            questions.extend(
-                settle::rounds(lab, &built.units, candidates, &mutants, are_suspects)
-                    .into_iter()
-                    .map(Question::Patches),
-            );
-        }
+        let mut rounds = settle::rounds(lab, &built.units, candidates, &suspects, true);
+        rounds.extend(settle::rounds(lab, &built.units, candidates, &doubtful, false));
+        let (asked, sound) = (Vec::from_iter(rounds.iter().map(|it| it.unit)), Default::default());
+        lab.watch.time("viability", || {
+            unweave_libraries(lab, &mut slots[0], tree, &built.units, &asked)
+        })?;
+        questions.extend(rounds.into_iter().map(Question::Patches));
         questions.push(Question::Cfg);
         let answers = each(lab, slots, &questions, |slot, question| {
             let mut answer = Answer::default();
@@ -68,8 +69,9 @@ impl Questions<'_> {
                     })?
                 }
                 Question::Patches(round) => {
-                    answer.fates =
-                        lab.watch.time("viability", || round.play(lab, slot, tree, candidates))?
+                    answer.fates = lab
+                        .watch
+                        .time("viability", || round.play(lab, slot, tree, candidates, &sound))?
                 }
             }
             Ok(answer)

@@ -6,16 +6,20 @@ use crate::engine::replay::replay;
 use crate::engine::tree::Tree;
 use crate::engine::{Lab, Slot};
 use crate::plan::{Candidate, by_file};
-use crate::sandbox::Exit;
+use crate::sandbox::{Exit, Outcome};
 use anyhow::Result;
 use nsmut_mutators::syntax::Lines;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Mutex;
+
+/// The command lines of the units that have compiled in some round.
+pub type Sound = Mutex<HashSet<Vec<String>>>;
 
 /// Patches in different functions of one unit.
 pub struct Round<'a> {
-    unit: &'a Unit,
+    pub unit: &'a Unit,
     mutants: Vec<usize>,
     /// Their arms did not compile.
     are_suspects: bool,
@@ -63,11 +67,21 @@ impl Round<'_> {
         slot: &mut Slot,
         tree: &Tree,
         candidates: &[Candidate],
+        sound: &Sound,
     ) -> Result<Vec<(usize, Fate)>> {
         let (mut fates, mut pending) = (Vec::new(), vec![self.mutants.clone()]);
+        // An error is a patch's only if the unit is seen to compile without that patch.
+        let is_sound = |slot: &mut Slot| {
+            let holds =
+                || sound.lock().expect("no worker panics").contains(&self.unit.rustc.command);
+            anyhow::Ok(
+                holds() || self.check(lab, slot, tree, Vec::new(), sound)?.exit == Exit::Code(0),
+            )
+        };
+        let unanswered = || Ok(self.mutants.iter().map(|&at| (at, Fate::Rebuild)).collect());
         while let Some(mut mutants) = pending.pop() {
             let (files, functions) = patch_all(lab, candidates, &mutants);
-            let outcome = replay(lab, slot, tree, self.unit, files, "metadata")?;
+            let outcome = self.check(lab, slot, tree, files, sound)?;
             if outcome.exit == Exit::Code(0) {
                 fates.extend(
                     mutants.iter().filter(|_| self.are_suspects).map(|&at| (at, Fate::Rebuild)),
@@ -99,10 +113,26 @@ impl Round<'_> {
                 0 => {}
                 left if left < before => pending.push(mutants),
                 1 => fates.push((mutants[0], Fate::Rebuild)),
+                _ if !is_sound(slot)? => return unanswered(),
                 left => pending.extend([mutants.split_off(left / 2), mutants]),
             }
         }
-        Ok(fates)
+        if is_sound(slot)? { Ok(fates) } else { unanswered() }
+    }
+
+    fn check(
+        &self,
+        lab: &Lab,
+        slot: &mut Slot,
+        tree: &Tree,
+        files: Vec<(PathBuf, Vec<u8>)>,
+        sound: &Sound,
+    ) -> Result<Outcome> {
+        let outcome = replay(lab, slot, tree, self.unit, files, "metadata")?;
+        if outcome.exit == Exit::Code(0) {
+            sound.lock().expect("no worker panics").insert(self.unit.rustc.command.clone());
+        }
+        Ok(outcome)
     }
 }
 
