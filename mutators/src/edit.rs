@@ -39,3 +39,12 @@ fn fuses(left: &str, right: &str) -> bool {
         _ => in_word(left) && in_word(right),
     }
 }
+
+#[test]
+fn a_space_keeps_new_text_from_fusing_with_its_neighbours() {
+    let spaced = |source: &str, text| Edit::spaced(source, 1..2, text).apply(source);
+    assert_eq!(
+        [spaced("<?=", ""), spaced("a?=", ""), spaced("_?'", ""), spaced("a?", "b")],
+        ["< =", "a=", "_ '", "a b"]
+    );
+}

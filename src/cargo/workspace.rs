@@ -177,3 +177,28 @@ impl Workspace {
         folders
     }
 }
+
+#[cfg(test)]
+impl Workspace {
+    /// Members in folders of their names, each with those that it uses.
+    pub fn imagined(root: &str, members: &[(&str, &[&str])]) -> Workspace {
+        let at = |name: &str| Path::new(root).join(name);
+        let member = |&(name, uses): &(&str, &[&str])| Member {
+            name: name.into(),
+            id: name.into(),
+            dir: at(name),
+            targets: Vec::new(),
+            is_default: true,
+            has_outside_dependencies: false,
+            path_dependencies: uses.iter().map(|name| at(name)).collect(),
+        };
+        let (target_dir, build_dir, manifest) = (at("target"), at("target"), at("Cargo.toml"));
+        Workspace {
+            root: root.into(),
+            target_dir,
+            build_dir,
+            manifest,
+            members: members.iter().map(member).collect(),
+        }
+    }
+}

@@ -144,4 +144,24 @@ mod tests {
         assert_eq!((percent("80%"), seconds("0.5")), (Ok(80.0), Ok(0.5)));
         assert!(percent("101").is_err() && seconds("0").is_err() && seconds("inf").is_err());
     }
+
+    #[test]
+    fn values_come_back_as_they_were_stored() {
+        for (text, bytes) in [(" 2T", 2 << 40), ("2097152", 2 << 20)] {
+            assert_eq!(
+                Size::try_from(String::from(text.parse::<Size>().unwrap())),
+                Ok(Size(bytes))
+            );
+        }
+        assert_eq!(String::from(Part::try_from("1/3".to_owned()).unwrap()), "1/3");
+        assert_eq!([percent("0"), percent("100"), seconds("1e6")], [Ok(0.0), Ok(100.0), Ok(1e6)]);
+        assert!(seconds("1000001").is_err());
+    }
+
+    #[test]
+    fn a_slurm_array_counts_from_its_minimum_or_else_from_zero() {
+        let (id, count) = (("SLURM_ARRAY_TASK_ID", " 2\n"), ("SLURM_ARRAY_TASK_COUNT", "4"));
+        assert_eq!(auto(&[id, count]).unwrap().index, 2);
+        assert_eq!(auto(&[id, count, ("SLURM_ARRAY_TASK_MIN", "2")]).unwrap().index, 0);
+    }
 }

@@ -205,4 +205,57 @@ test result: FAILED. 2 passed; 1 failed; 4 ignored; 0 measured; 0 filtered out; 
             [true, false, false]
         );
     }
+
+    fn parse(line: &str) -> HarnessArgs {
+        HarnessArgs::parse(&Vec::from_iter(line.split_whitespace().map(String::from)))
+    }
+
+    #[test]
+    fn an_options_value_is_no_filter() {
+        let args =
+            parse("--color always --format json --logfile a --shuffle-seed 1 -Z b --exact c");
+        let expected = "--logfile=a --shuffle-seed=1 -Zb --exact d --color=never";
+        assert_eq!(args.to_run(Some(vec!["d".into()])).join(" "), expected);
+        assert!(!args.runs_ignored() && !args.fixes_threads());
+        assert!(parse("--ignored").runs_ignored());
+    }
+
+    #[test]
+    fn tests_are_chosen_as_the_harness_would() {
+        for (line, expected) in [
+            ("", [true, true, true]),
+            ("a c", [true, true, true]),
+            ("--exact a", [true, false, false]),
+            ("--skip b --skip c", [true, false, false]),
+            ("--exact --skip a", [false, true, true]),
+            ("--nocapture --ignored", [false, false, false]),
+        ] {
+            assert_eq!(["a", "ab", "c"].map(|name| parse(line).chooses(name)), expected, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_list_holds_tests_and_benchmarks() {
+        assert_eq!(listed("a::b: test\nc: benchmark\n\n1 test, 1 benchmark\n"), ["a::b", "c"]);
+    }
+
+    #[test]
+    fn a_failure_is_found_by_its_line_or_by_its_section() {
+        let run = "test a test b ... x ... FAILED\ntest c - compile fail ... ok\ntest d - compile ... ok\n\
+               ---- e stdout ----\nfailures:\n---- f stdout ----\ntest g ... FAILED\n\
+               test result: FAILED. 2 passed; 2 failed\ntest h ... ok\n";
+        let Results { passed, failed, .. } = Results::parse(run);
+        assert_eq!((passed, failed), (vec!["c", "d", "h"], vec!["a test b ... x", "f"]));
+    }
+
+    #[test]
+    fn a_message_is_short_and_ends_with_its_test() {
+        let lines = |count| String::from_iter((1..=count).map(|n| format!("{n}\n")));
+        let panic = format!("x\nthread 'a' panicked at b.rs:1:2:\n{}", lines(20));
+        assert_eq!(failure_message(&panic, None), lines(12) + "(panicked at b.rs:1)");
+        let noise = " \nfailures:\nthread 'a' ends\ntest result: ok\nfailures:";
+        assert_eq!(failure_message(&(lines(9) + noise), None), "5\n6\n7\n8\n9\nthread 'a' ends");
+        let two = "---- a stdout ----\none\n---- b stdout ----\ntwo\n";
+        assert_eq!(failure_message(two, Some("a")), "one");
+    }
 }

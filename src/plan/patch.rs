@@ -157,4 +157,32 @@ mod tests {
         assert!(parse(b"-\0-\0").unwrap_err().contains("UTF-8"));
         assert!(parse(b"\n").unwrap().is_empty());
     }
+
+    #[test]
+    fn git_may_colour_a_diff_and_rename_a_file() {
+        let rename =
+            "\x1b[1mdiff --git a/a b/b\x1b[m\nsimilarity index 100%\nrename from a\nrename to b\n";
+        assert_eq!(parse(rename.as_bytes()).unwrap()[0].path.as_deref(), Some("b"));
+        let escape = PATCH.replace("+2", "+\x1b[m");
+        assert_eq!(parse(escape.as_bytes()).unwrap()[0].hunks[0].lines[2].1, "\x1b[m");
+    }
+
+    #[test]
+    fn a_prefix_of_one_letter_is_likely_gits() {
+        let spellings = |path: &str| {
+            FilePatch { path: Some(path.into()), hunks: Vec::new() }.spellings().join(" ")
+        };
+        assert_eq!(["b/src/f", "src/f", "f"].map(spellings), ["src/f b/src/f", "src/f f", "f"]);
+    }
+
+    #[test]
+    fn a_hunk_goes_to_the_nearest_place_that_fits() {
+        let apply = |hunk: &str| {
+            parse(format!("--- f\n+++ f\n{hunk}").as_bytes()).unwrap()[0]
+                .apply("a\na\na\n")
+                .unwrap()
+        };
+        assert_eq!(apply("@@ -2 +2 @@\n-a\n+b\n"), "a\nb\na\n");
+        assert_eq!(apply("@@ -3,0 +4 @@\n+b\n"), "a\na\na\nb\n");
+    }
 }

@@ -140,4 +140,70 @@ mod tests {
             ["#![doc = include_str!(\"a.md\")]", "```no_run\na();", "```\nb();"]
         );
     }
+
+    #[test]
+    fn inner_docs_tildes_and_unclosed_fences_count() {
+        assert_eq!(
+            fences("//! ~~~rust\n//! a\n//! ~~~\n#[inline]\nlet doc = include_str!(b);", false),
+            ["~~~rust\na"]
+        );
+        assert_eq!(
+            fences("/*! Title\n```\na\n``` */\n```\n/** B\n```\nb", false),
+            ["```\na", "```\nb"]
+        );
+    }
+
+    #[test]
+    fn any_item_can_be_for_tests() {
+        for item in [
+            "const A: u8 = 0;",
+            "enum A {}",
+            "fn a() {}",
+            "impl A {}",
+            "a! {}",
+            "mod a;",
+            "static A: u8 = 0;",
+            "struct A;",
+            "trait A {}",
+            "type A = B;",
+            "use a;",
+        ] {
+            let code = TestCode::of(&format!("{item}\n#[cfg(test)]\n{item}"), false);
+            assert_eq!(code.lines, [2..=3], "{item}");
+            assert_eq!(code.modules.len(), usize::from(item == "mod a;"));
+        }
+    }
+
+    #[test]
+    fn attributes_say_what_is_for_tests() {
+        let is_for_tests =
+            |head: &str| !TestCode::of(&format!("{head} fn f() {{}}"), false).items.is_empty();
+        for head in [
+            "#[tokio::test]",
+            "#[test_case(1)]",
+            "#![cfg(test)]",
+            "#[cfg(all(unix, test))]",
+            "m! { #[test] }",
+        ] {
+            assert!(is_for_tests(head), "{head}");
+        }
+        for head in [
+            "#[inline]",
+            "#[cfg(unix)]",
+            "#[cfg(not(test))]",
+            "#[cfg(any(test, a))]",
+            "#[allow(test)]",
+            "m! {}",
+        ] {
+            assert!(!is_for_tests(head), "{head}");
+        }
+    }
+
+    #[test]
+    fn the_docs_of_a_module_are_no_part_of_its_tests() {
+        let tokens = |docs| {
+            TestCode::of(&format!("{docs} mod m {{ fn f() {{}} }}"), true).items.remove(0).tokens
+        };
+        assert_eq!(tokens("/** A. */"), tokens(""));
+    }
 }

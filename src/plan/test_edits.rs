@@ -166,4 +166,104 @@ mod tests {
             .replace("f()", "g()");
         assert_eq!(edited(&new), [""; 0]);
     }
+
+    /// What editing `path` from `old` to `new` counts for, in a workspace at `/w` whose member `app`
+    /// uses the member `test-kit`.
+    fn noted(path: &str, old: &str, new: &str) -> String {
+        let workspace = Workspace::imagined("/w", &[("app", &["test-kit"]), ("test-kit", &[])]);
+        let read = |path: &Path| match path.to_str() {
+            Some("/w/app/src/lib.rs") => {
+                Ok(b"mod real; #[cfg(test)] mod a; #[cfg(test)] mod z;".into())
+            }
+            Some("/w/app/src/main.rs") => Ok(b"#[cfg(test)] mod b;".into()),
+            Some("/w/app/src/real/mod.rs") => Ok(b"#[cfg(test)] mod c;".into()),
+            Some("/w/app/src/real.rs") => Ok(b"#[cfg(test)] mod d;".into()),
+            _ => Err(std::io::ErrorKind::NotFound.into()),
+        };
+        let mut edits = TestEdits::default();
+        edits.note(&workspace, &read, &Edited { path: Path::new(path), old, new });
+        let files = edits.files.iter().map(|_| "file".to_owned());
+        let doctests = edits.doctests.iter().map(|it| format!("{it}/doc"));
+        let noted = Vec::from_iter(files.chain(doctests).chain(edits.packages.clone())).join(" ");
+        assert_eq!(edits.is_empty(), noted.is_empty());
+        noted
+    }
+
+    #[test]
+    fn code_is_for_tests_by_its_name_or_by_its_module() {
+        let noted = |file| noted(&format!("/w/app/{file}.rs"), "fn f() {}", "");
+        for file in [
+            "tests/x",
+            "src/a_testing",
+            "src/a",
+            "src/a/inner",
+            "src/b",
+            "src/real/c",
+            "src/real/d",
+        ] {
+            assert_eq!(noted(file), "file", "{file}");
+        }
+        assert_eq!(["src/real", "src/real/e", "src/latest"].map(noted), [""; 3]);
+    }
+
+    #[test]
+    fn data_counts_for_its_package_and_a_test_kit_for_its_users() {
+        for (path, expected) in [
+            ("/w/app/snapshots/a.snap", "app"),
+            ("/w/app/fixtures.json", "app"),
+            ("/w/tests/a.json", "app test-kit"),
+            ("/w/app/a.json", ""),
+            ("/elsewhere/tests/a.json", ""),
+            ("/w/test-kit/src/lib.rs", "app"),
+            ("/w/build.rs", ""),
+        ] {
+            assert_eq!(noted(path, "", " "), expected, "{path}");
+        }
+    }
+
+    #[test]
+    fn only_a_fence_that_is_gone_counts_for_doctests() {
+        let (one, two) = ("```\na\n```\n", "```\na\n```\n```\nb\n```\n");
+        assert_eq!(
+            [noted("/w/app/a.md", two, one), noted("/w/app/a.md", one, two)],
+            ["app/doc", ""]
+        );
+        let doc = "/// ```\n/// a\n/// ```";
+        assert_eq!(
+            ["/w/app/src/real.rs", "/w/app/a.txt", "/w/app/a"].map(|it| noted(it, doc, "")),
+            ["app/doc", "", ""]
+        );
+    }
+
+    #[test]
+    fn a_manifest_counts_where_it_says_which_tests_there_are() {
+        for old in ["[lib]", "[[bin]]", "[[test]]", "[features]", "package.autotests = true"] {
+            assert_eq!(
+                [noted("/w/app/Cargo.toml", old, ""), noted("/w/app/a.toml", old, "")],
+                ["app", ""]
+            );
+        }
+        assert_eq!(noted("/w/app/Cargo.toml", "package.version = '1'", ""), "");
+    }
+
+    #[test]
+    fn doctests_and_checks_are_touched_by_their_own_kind_of_edit() {
+        let touched = |edits: TestEdits| {
+            let files = ["a".into(), "b".into()];
+            [(true, Some("p")), (false, Some("p")), (false, None)]
+                .map(|(doc, package)| edits.touch("t", doc, package, &files))
+        };
+        assert_eq!(
+            touched(TestEdits { doctests: ["p".into()].into(), ..Default::default() }),
+            [true, false, false]
+        );
+        assert_eq!(
+            touched(TestEdits { files: ["b".into()].into(), ..Default::default() }),
+            [false, true, false]
+        );
+        assert_eq!(
+            touched(TestEdits { packages: ["p".into()].into(), ..Default::default() }),
+            [true; 3]
+        );
+    }
 }

@@ -91,4 +91,20 @@ mod tests {
         assert!(!Touched::between("/// a\nb\nc\n", "/// z\nb\n\n// why\nc\n").any_in(1..=5));
         assert!(Touched::between("a\nb\nc\n", "a\n// b\nc\n").any_in(1..=3));
     }
+
+    #[test]
+    fn a_comment_that_skips_mutants_counts() {
+        assert!(!Touched::between("a\n  // b\nc\n", "a\nc\n").any_in(1..=2));
+        assert!(Touched::between("a\n  // nsmut: skip\nc\n", "a\nc\n").any_in(1..=2));
+    }
+
+    #[test]
+    fn a_diff_must_match_the_new_text() {
+        let diff = b"--- f\n+++ f\n@@ -2,3 +2,3 @@\n b\n-x\n+c\n d\n";
+        let by = |text| {
+            Touched::by(&patch::parse(diff).unwrap()[0], text).map(|it| Vec::from_iter(it.lines))
+        };
+        assert_eq!(by("a\nb\nc\r\nd\n"), Ok(vec![3]));
+        assert_eq!([by("a\nb\nx\nd\n"), by("a\nb\nc\n")], [Err(3), Err(4)]);
+    }
 }

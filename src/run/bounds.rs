@@ -58,4 +58,20 @@ mod tests {
         let bytes = log.len() + finding.evidence.unwrap().len() + finding.covered_by.concat().len();
         assert!(bytes * 5000 < 8 << 20, "{bytes}");
     }
+
+    #[test]
+    fn each_share_lies_between_its_bounds() {
+        let sizes = |mutants| {
+            let Judgement { finding, log, .. } = bounded(mutants);
+            let mark = "\n[…]\n".len();
+            (log.len() - mark, finding.evidence.unwrap().len() - mark, finding.covered_by.len())
+        };
+        assert_eq!(
+            [1, 2048, 100_000].map(sizes),
+            [(16382, 1000, 100), (1022, 512, 25), (254, 256, 3)]
+        );
+        let mut fitting = "abcd".to_owned();
+        shorten(&mut fitting, 4);
+        assert_eq!(fitting, "abcd");
+    }
 }

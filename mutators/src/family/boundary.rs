@@ -23,3 +23,8 @@ fn moves_boundaries() {
     super::assert_mutants(FAMILY, "a <= b", &["a < b"]);
     super::assert_mutants(FAMILY, "[a..b, ..=c, d..]", &["[a..=b, ..=c, d..]", "[a..b, ..c, d..]"]);
 }
+
+#[test]
+fn tightens_a_lower_bound() {
+    super::assert_mutants(FAMILY, "a >= b", &["a > b"]);
+}

@@ -43,3 +43,13 @@ fn takes_the_default() {
     let expected = ["a.unwrap_or_else(|_| Default::default())"];
     super::assert_mutants(FAMILY, "a.unwrap_or_else(|e| b(e))", &expected);
 }
+
+#[test]
+fn only_the_fallback_of_a_call_is_replaced() {
+    super::assert_mutants(FAMILY, "a.map_or(b, c)", &["a.map_or(Default::default(), c)"]);
+    super::assert_mutants(
+        FAMILY,
+        "a.map_or_else(|| b, c)",
+        &["a.map_or_else(|| Default::default(), c)"],
+    );
+}

@@ -44,3 +44,13 @@ fn keeps_a_jump_that_stands_for_a_value_or_goes_nowhere() {
     super::assert_mutants(FAMILY, "let a = match b { A => 1, _ => return };", &[]);
     super::assert_mutants(FAMILY, "for a in b { if a { continue; } }", &[]);
 }
+
+#[test]
+fn the_last_jump_of_a_function_or_a_loop_goes_only_if_it_leads_elsewhere() {
+    super::assert_mutants(FAMILY, "if a { return; }", &[]);
+    super::assert_mutants(FAMILY, "if a { return b(); }", &["if a { }"]);
+    super::assert_mutants(FAMILY, "loop { continue 'a; }", &["loop { }"]);
+    super::assert_mutants(FAMILY, "g(|| if a { return; })", &["g(|| if a { })"]);
+    super::assert_mutants(FAMILY, "g(|| if a { return; } else { b })", &[]);
+    super::assert_mutants(FAMILY, "fn g() -> u8 { return 1; }", &[]);
+}

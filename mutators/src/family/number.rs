@@ -36,3 +36,17 @@ fn changes_numbers() {
     super::assert_mutants(FAMILY, "(8_080u16, 0xFF)", &["(8081u16, 0xFF)", "(8_080u16, 0xfe)"]);
     super::assert_mutants(FAMILY, "(0.5, 1e30f32)", &["(1.5, 1e30f32)", "(0.5, 0.0f32)"]);
 }
+
+#[test]
+fn keeps_the_base_and_stays_in_range() {
+    for (old, new) in [
+        ("0o7", "0o10"),
+        ("0b10", "0b11"),
+        ("127", "126"),
+        ("63", "64"),
+        ("1.0", "0.0"),
+        ("1e6", "1000001.0"),
+    ] {
+        super::assert_mutants(FAMILY, old, &[new]);
+    }
+}

@@ -32,6 +32,7 @@ fn mutate(site: &Site) -> Option<Vec<Change>> {
 
 #[test]
 fn shifts_positions() {
+    super::assert_mutants(FAMILY, "a.take(n).g(m)", &["a.take(n + 1).g(m)", "a.take(n - 1).g(m)"]);
     super::assert_mutants(FAMILY, "a[i]", &["a[i + 1]", "a[i - 1]"]);
     super::assert_mutants(FAMILY, "0..a.len()", &["0..a.len() + 1", "0..a.len() - 1"]);
 }

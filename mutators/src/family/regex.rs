@@ -69,3 +69,14 @@ fn changes_one_mark_at_a_time() {
     let expected = [expected[0], expected[1], r#"Regex::new("^(?i)[a+]+\\$")"#];
     super::assert_mutants(FAMILY, r#"Regex::new(r"^(?i)[a+]*\$")"#, &expected);
 }
+
+#[test]
+fn looks_only_at_patterns() {
+    super::assert_mutants(
+        FAMILY,
+        r#"m::RegexBuilder::new("]$")"#,
+        &[r#"m::RegexBuilder::new("]")"#],
+    );
+    super::assert_mutants(FAMILY, r#"m::Regex::new("$")"#, &[r#"m::Regex::new("")"#]);
+    super::assert_mutants(FAMILY, r#"String::new("^a")"#, &[]);
+}

@@ -56,3 +56,11 @@ fn keeps_placeholders() {
     );
     super::assert_mutants(FAMILY, r#"format!("{}", a)"#, &[]);
 }
+
+#[test]
+fn braces_mean_nothing_outside_a_format() {
+    super::assert_mutants(FAMILY, r#"g("{a}")"#, &[r#"g("xyzzy")"#]);
+    super::assert_mutants(FAMILY, r#"vec!["{a}"]"#, &[r#"vec!["xyzzy"]"#]);
+    super::assert_mutants(FAMILY, r#"format!("a} {{b}}")"#, &[r#"format!("xyzzy")"#]);
+    super::assert_mutants(FAMILY, r#""xyzzy""#, &[r#""""#]);
+}

@@ -175,4 +175,31 @@ mod tests {
     fn a_long_tuple_has_a_bounded_number_of_values() {
         assert_eq!(values(&format!("({})", "i8,".repeat(40))).len(), super::MOST);
     }
+
+    #[test]
+    fn knows_the_types_that_cargo_mutants_knows() {
+        let (one, both) =
+            ("1.try_into().unwrap()", "1.try_into().unwrap() (-1).try_into().unwrap()");
+        for (ty, expected) in [
+            ("!", ""),
+            ("NonZero<u8>", one),
+            ("NonZero<i8>", both),
+            ("num::NonZeroUsize", one),
+            ("NonZeroI8", both),
+            ("web::HttpResponse", "HttpResponse::Ok().finish()"),
+            ("String", "String::new() \"xyzzy\".into()"),
+            ("f32", "0.0 1.0 -1.0"),
+            ("own::bool", "Default::default()"),
+            ("Rc<()>", "Rc::new(())"),
+            ("HashSet<()>", "HashSet::new() HashSet::from_iter([()])"),
+            ("HashMap<'a, (), ()>", "Default::default()"),
+            ("impl iter::Iterator<Item = ()>", "::std::iter::empty() ::std::iter::once(())"),
+            ("impl Stream<Item = ()>", ""),
+            ("impl Iterator<Other = ()>", ""),
+        ] {
+            assert_eq!(values(ty).join(" "), expected, "{ty}");
+        }
+        assert_eq!(["Rc<'a, ()>", "HashSet<'a, ()>"].map(|ty| values(ty).len()), [4, 4]);
+        assert_eq!(values(&format!("Option<({})>", "i8,".repeat(10))).len(), super::MOST);
+    }
 }

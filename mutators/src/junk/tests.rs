@@ -60,3 +60,69 @@ fn one_effect_is_one_mutant() {
     let expected = ["replace condition a with true in f", "delete statement g() in f"];
     assert_eq!(added("default", "if a { g(); }"), expected);
 }
+
+#[test]
+fn more_kinds_of_noise_are_found_only_in_all() {
+    for code in [
+        "g(debug_assert_eq!(a, 5))",
+        "g(defmt::println!(5))",
+        "fn size_hint() -> impl A { 5 }",
+        "impl Debug for A { fn fmt() -> impl A { 5 } }",
+        "let a = b; drop(a);",
+        r#"let a = b; assert_eq!(a, b, "text");"#,
+        r#"g(anyhow!("two words"))"#,
+        "if a { info!(); warn!() }",
+        "g(const { 5 })",
+        "[a; 5]",
+        "vec![0 ; n]",
+        "impl Default for A { fn default() -> A { b } }",
+    ] {
+        assert_eq!(added("default", code), [""; 0], "{code}");
+        assert_ne!(added("all", code), [""; 0], "{code}");
+    }
+}
+
+#[test]
+fn what_only_looks_like_noise_is_mutated() {
+    for (set, code) in [
+        ("condition", "if a { panic!() }"),
+        ("condition", "if a { info!(); g() }"),
+        ("condition", "if g() < 8 { a }"),
+        ("condition", "if size_of::<A>() < b { a }"),
+        ("number", "assert_eq!(a, 5)"),
+        ("number", "assert_eq!(5, a)"),
+        ("number", "vec![5, a]"),
+        ("number", "m![5; a]"),
+        ("number", "if cfg!(unix) { 5 }"),
+        ("number", "a + 5"),
+        ("number", "5 < a"),
+        ("string", r#"g("two words")"#),
+        ("string", r#"Err(" key ")"#),
+        ("string", r#"Err(a(b(c(d(e(f("two words")))))))"#),
+        ("statement", "if a { b = c; } g()"),
+    ] {
+        assert_ne!(added(&format!("classic,{set}"), code), [""; 0], "{code}");
+    }
+}
+
+#[test]
+fn an_operand_of_zero_or_one_hides_a_swap() {
+    for code in ["m!(a + 0)", "m!(a -= 0)", "m!(a << 0)", "m!(a | 0)", "m!(a /= 1)"] {
+        let count = |code: &str| added("arithmetic,bitwise", code).len();
+        assert_eq!(count(code) + 1, count(&code.replace(['0', '1'], "2")), "{code}");
+    }
+    assert_eq!(["m!(-0)", "m!(!0)", "m!(-1)"].map(|code| added("unary", code).len()), [0, 1, 1]);
+}
+
+#[test]
+fn a_boundary_repeats_a_number() {
+    let count = |code| added("number,boundary", code).len();
+    assert_eq!(["a >= 1_0", "a <= 1", "a <= 5"].map(count), [1, 1, 2]);
+    assert_eq!(added("default", "a -= 1; g(a)").len(), 0);
+}
+
+#[test]
+fn what_seldom_compiles_is_left_out() {
+    assert_eq!(added("statement", "let a; match b { C => a = d, _ => {} } a"), [""; 0]);
+    assert_eq!(added("swallow", "g(a()?)"), [""; 0]);
+}

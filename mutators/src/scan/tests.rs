@@ -172,3 +172,90 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn classic_reads_attributes_only_where_cargo_mutants_does() {
+    let counts = |code: &str| {
+        let source = code.replace('@', "#[cfg(test)]");
+        ["classic", "all"]
+            .map(|set| names(&source, set).iter().filter(|it| it.starts_with("delete !")).count())
+    };
+    for item in [
+        "#![cfg(test)] fn f() { !x }",
+        "@ trait T { fn f() { !x } }",
+        "trait T { @ fn f() { !x } }",
+        "impl T { @ fn f() { !x } }",
+    ] {
+        assert_eq!(counts(item), [0, 0], "{item}");
+    }
+    for item in ["@ const A: u8 = !x;", "@ static A: u8 = !x;", "impl T { @ const A: u8 = !x; }"] {
+        assert_eq!(counts(item), [1, 1], "{item}");
+    }
+    for code in ["g(!x)", "a.g(!x)", "match !x {}", "S { a: !x }", "!x"] {
+        assert_eq!(counts(&format!("fn f() {{ [@ {code}] }}")), [0, 0], "{code}");
+    }
+    for code in [
+        "{ g(1) }",
+        "for a in b { g(1) }",
+        "if a { g(1) }",
+        "loop { g(1) }",
+        "return 1;",
+        "g(1)?;",
+        "unsafe { g(1) }",
+        "while a { g(1) }",
+        "let a = 1;",
+        "m!(1);",
+    ] {
+        let source = format!("fn f() {{ #[cfg(test)] {code} }}");
+        assert_eq!(names(&source, "number"), [""; 0], "{code}");
+        let has_classic = !code.starts_with("m!");
+        assert_eq!(counts(&source.replace('1', "!x"))[0], usize::from(has_classic), "{code}");
+    }
+}
+
+#[test]
+fn the_wider_sets_know_more_forms_of_test_code() {
+    let is_mutated = |head| !names(&format!("{head} fn f() {{ g(5) }}"), "number").is_empty();
+    let heads =
+        ["#[cfg(all(unix, test))]", "#[cfg_attr(any(), mutants::skip)]", "#[cfg(all(unix, a))]"];
+    assert_eq!(heads.map(is_mutated), [false, false, true]);
+}
+
+#[test]
+fn types_patterns_and_attributes_have_only_classic_mutants() {
+    let source = "#[a = 2 - 5] fn f(a: [u8; 2 - 5]) { let 2..5 = g::<{ 2 - 5 }>(); }
+                  trait T { const A: u8 = 2 - 5; }";
+    assert_eq!((names(source, "arithmetic").len(), names(source, "number").len()), (8, 0));
+}
+
+#[test]
+fn a_skip_comment_covers_a_module_and_the_end_of_a_statement() {
+    let source = "mod a;\n// nsmut: skip(unary) b (c)\nmod b;\nmod c;\nfn f() {\n g(!x,\n !y\n ); // nsmut: skip end\n !z }";
+    let scan = run(source, "unary");
+    assert_eq!(Vec::from_iter(scan.modules.iter().map(|it| it.skips.len())), [0, 1, 0]);
+    let reasons = Vec::from_iter(scan.mutations.iter().map(|it| it.skipped.as_deref()));
+    assert_eq!(reasons, [Some("end"), Some("end"), None]);
+}
+
+/// Users keep ids in `--known-misses` files, so these must never change.
+#[test]
+fn keys_stay_as_they_were_released() {
+    let long = "x".repeat(70);
+    let source = format!(
+        "fn f(a: u8) -> u8 {{ g(h(a + 1, [b,]) - c::<D,>(e) > 2, \"{long}\r\n\" == i.j.k.l.m.n.o.p.q); \
+         match a {{ 0 => !a, _ => m!(-a) }} }}"
+    );
+    let ids = run(&source, "all").mutations.into_iter();
+    let ids =
+        ids.map(|it| format!("{} {}\n", &blake3::Hash::from(it.key).to_hex()[..8], it.description));
+    insta::assert_snapshot!(String::from_iter(ids));
+}
+
+#[test]
+fn each_family_says_what_it_changes() {
+    let source = r#"fn f(_a: u8, b_: u8) { Regex::new("^a*"); vec![c, d]; S { e, ..f };
+        g(the_first_long_argument, the_second_long_argument, the_third); }"#;
+    insta::assert_snapshot!(
+        names(source, "regex,entry,struct_field,parameter,statement").join("\n")
+    );
+}

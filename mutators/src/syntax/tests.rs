@@ -93,3 +93,93 @@ fn long_is_not_deep() {
         assert_eq!(depth::excess(&line.repeat(40_000)), None, "{line}");
     }
 }
+
+#[test]
+fn edition_2015_gets_its_dyn_and_its_names() {
+    for (old, new) in [
+        (
+            "&Fn() &'a FnOnce() *const ::core::ops::FnMut()",
+            "&dyn Fn() &'a dyn FnOnce() *const dyn ::core::ops::FnMut()",
+        ),
+        (
+            "let a = Fn(); a as Fn(); type A<T> = Fn();",
+            "let a = Fn(); a as dyn Fn(); type A<T> = dyn Fn();",
+        ),
+        (
+            "A<u8, Fn() -> B> A<u8, Fn()> where F: Fn() + B",
+            "A<u8, dyn Fn() -> B> A<u8, Fn()> where F: Fn() + B",
+        ),
+        (
+            "&'a dyn Fn() &'a impl Fn() &'a + Fn() &Fn[] &Other()",
+            "&'a dyn Fn() &'a impl Fn() &'a + Fn() &Fn[] &Other()",
+        ),
+        ("for A<for<'a> Fn()>", "for A<dyn for<'a> Fn()>"),
+        (
+            "try + dyn as a; for dyn in b; dyn 'a + T",
+            "r#try + r#dyn as a; for r#dyn in b; dyn 'a + T",
+        ),
+        (
+            "fn f<F: Fn() -> u8>(&self, A<fn() -> B, C>, d: E, ...)",
+            "fn f<F: Fn() -> u8>(&self, _: A<fn() -> B, C>, d: E, ...)",
+        ),
+    ] {
+        let bare = |text: &str| text.replace(' ', "");
+        assert_eq!(bare(&edition2015::modernize(old.parse().unwrap()).to_string()), bare(new));
+    }
+}
+
+#[test]
+fn depth_counts_what_can_nest_and_nothing_else() {
+    // How much of the limit `code` takes, found by nesting it until it is refused.
+    let depth = |code: &str| {
+        let refused = |n: &usize| depth::excess(&format!("{}({code})", "!".repeat(*n))).is_some();
+        depth::LIMIT
+            - Vec::from_iter(0..depth::LIMIT).partition_point(|n| !refused(n))
+            - depth::BRACKETS
+    };
+    for (code, expected) in [
+        ("a /* - */ - b", 1),
+        ("- - a; -b", 2),
+        ("(- - a)(b)", 20),
+        ("a & 1 * b", 2),
+        ("&'a &mut *b", 13),
+        ("A<B, C>, -d", 6),
+        ("A<fn() -> B, C>", 29),
+        ("1 < a, b << 1, c <<d, e", 10),
+        ("|a, b| c, d", 3),
+        ("a || b, 1 | c, d", 2),
+        ("- - a => - b", 3),
+        ("- {} #a", 18),
+        ("- {} - a", 19),
+    ] {
+        assert_eq!(depth(code), expected, "{code}");
+    }
+}
+
+#[test]
+fn an_operator_that_compares_does_not_assign() {
+    let source = "fn f() { a == b; a != b; a <= b; a >= b; a <<= b; }";
+    let settings = Settings { selection: "statement".parse().unwrap(), ..Settings::default() };
+    let found = scan(source, Place::default(), &settings).unwrap().mutations;
+    assert_eq!(Vec::from_iter(found.iter().map(|it| &source[it.edit.range.clone()])), ["a <<= b;"]);
+}
+
+#[test]
+fn what_is_neither_json_nor_a_pattern_has_no_expressions() {
+    for call in [
+        "matches!(a b)",
+        "matches!(a, +)",
+        "json!({a: +})",
+        "json!({+: a})",
+        "json!([a b])",
+        "json!(+)",
+    ] {
+        assert_eq!(macro_exprs(&syn::parse_str(call).unwrap()).len(), 0, "{call}");
+    }
+}
+
+#[test]
+fn tokens_are_spelled_as_cargo_mutants_spells_them() {
+    let spelled = spell(&"[a;2] b=c d=>e f||g".parse::<proc_macro2::TokenStream>().unwrap());
+    assert_eq!(spelled, "[a; 2]b = c d => e f || g");
+}

@@ -15,7 +15,7 @@ fn loom(source: &str, set: &str) -> (Vec<Edit>, Loom) {
     (edits, loom)
 }
 
-fn short(code: &str) -> String {
+pub fn short(code: &str) -> String {
     let code = code.split_whitespace().collect::<Vec<_>>().join(" ");
     if code.len() > 44 { format!("{}…{}", &code[..24], &code[code.len() - 16..]) } else { code }
 }
@@ -72,7 +72,8 @@ fn each_form_of_switch_is_written_on_the_lines_of_its_source() {
         ("const fn f(a: u8) -> u8 {\n a\n - 1\n}", "body,arithmetic"),
         ("#[no_implicit_prelude] fn f() { g(); if a { b } else if !c { d } }", "statement,unary"),
         ("fn f() { let g = || -> bool { true }; match a { 0 => { !b } _ => c } }", "boolean,unary"),
-        ("fn f() { match a { 0 => b, 1 if c => d, 2 if let E = e => f, _ => g } }", "match_arm"),
+        ("fn f() { match a { 0 => b, _ => g } }", "match_arm"),
+        ("fn f() { if a { b } else if c { d } else { e }; }", "condition"),
         ("fn f() -> impl Iterator<Item = u8> { a.rev() }", "chain"),
         ("fn f() { g(json!({ \"a\": [b, c] })) }", "entry"),
         ("fn f() { g(a + b - c + d + e + f + g + h + i + j + k + l + m) }", "arithmetic"),

@@ -2,12 +2,16 @@
 
 use crate::oracle::compare;
 
-/// The samples are parted by lines of dashes.
-fn check(samples: &str, edition: &'static str, rebuilt: &[&str]) {
+/// Compares samples, which lines of dashes part, and returns the mutants that have no switch.
+fn rebuilt(samples: &str, edition: &'static str) -> Vec<String> {
     let samples: Vec<&str> = samples.split("// ----\n").collect();
     let comparison = compare(&samples, "all", edition);
     assert!(comparison.compared > samples.len());
-    assert_eq!(comparison.rebuilt, rebuilt);
+    comparison.rebuilt
+}
+
+fn check(samples: &str, edition: &'static str, expected: &[&str]) {
+    assert_eq!(rebuilt(samples, edition), expected);
 }
 
 #[test]
@@ -43,7 +47,10 @@ fn values_are_moved_and_captured_as_in_the_patch() {
 
 #[test]
 fn functions_keep_their_signatures() {
+    let mut rebuilt = rebuilt(include_str!("samples/signatures.rs.txt"), "2021");
+    // No enum of iterators can stand for these two.
+    let iterators = rebuilt.extract_if(.., |it| it.contains("pick") || it.contains("early"));
+    assert_eq!(iterators.count(), 10);
     let second_impl = "replace parameter a with Default::default() in hidden";
-    let rebuilt = [second_impl, "replace 0 with 1 in hidden", "replace 2 with 3 in nested"];
-    check(include_str!("samples/signatures.rs.txt"), "2021", &rebuilt);
+    assert_eq!(rebuilt, [second_impl, "replace 0 with 1 in hidden", "replace 2 with 3 in nested"]);
 }

@@ -104,8 +104,8 @@ fn loners_run_alone_flaky_tests_last_and_broken_ones_never() {
     ledger.lower(5, Standing::Out);
     ledger.lower(5, Standing::Loner);
     assert_eq!(order(&roster, &ledger, &case(&ALL, Search::Quick)), "b b cd e a");
-    let shared = Case { groups: vec![1], ..case(&[2, 4], Search::Quick) };
-    assert_eq!(covering(&roster, &ledger, &shared), [2, 4]);
+    let shared = Case { groups: vec![1], ..case(&[3, 2, 3], Search::Quick) };
+    assert_eq!(covering(&roster, &ledger, &shared), [2, 3, 4]);
 }
 
 #[test]

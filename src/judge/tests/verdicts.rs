@@ -272,3 +272,78 @@ fn in_the_matrix_a_plain_failure_gives_the_verdict() {
         (Verdict::Killed, "p/cli f,p/lib a".into())
     );
 }
+
+/// The runs with the mutant: the tests of each, and `!` after a wide one.
+fn runs(roster: &Roster, case: &Case, end: impl Fn(TestId, Pace) -> End) -> String {
+    let mut runs = String::new();
+    let script = |test: TestId, pace: Option<Pace>, before: &[_]| {
+        let Some(pace) = pace else { return End::Passed };
+        runs.extend([if before.is_empty() { " " } else { "" }, roster.tests[test].own_name()]);
+        runs.extend((pace == Pace::Wide).then_some('!'));
+        end(test, pace)
+    };
+    judge(&mut Scripted(script, 0), roster, &Ledger::default(), case).unwrap();
+    runs.trim().into()
+}
+
+#[test]
+fn no_test_runs_more_often_than_it_must() {
+    let (roster, all) = (roster(), case(&[0, 1, 2, 3, 4], Search::Quick));
+    assert_eq!(runs(&roster, &all, |_, _| End::Passed), "a abcd ef");
+    let alone = case(&[4], Search::Each(vec![4, 5]));
+    assert_eq!(runs(&roster, &alone, |_, _| End::Passed), "e f ef");
+    let leaves = |test, _| if test == 1 { End::Cut } else { End::Passed };
+    assert_eq!(runs(&roster, &case(&[0, 1], Search::Plain), leaves), "ab b c d");
+}
+
+#[test]
+fn a_hang_gets_only_quick_stand_ins_that_can_run_alone() {
+    let hangs = |test, _| if test <= 1 { End::Over(Excess::Hits) } else { End::Passed };
+    let (mut roster, all) = (roster(), case(&[0, 1, 2, 3, 4, 5], Search::Quick));
+    assert_eq!(runs(&roster, &all, hangs), "a b d f a!");
+    (roster.tests[2].usage.wall, roster.groups[1].together) = (Duration::from_millis(50), true);
+    assert_eq!(runs(&roster, &all, hangs), "a b d a!");
+}
+
+#[test]
+fn a_failure_that_skips_a_repeat_puts_its_test_in_doubt() {
+    let (mut mutated, mut unmutated) = (0, 0);
+    let script = |_, pace: Option<_>, _: &[_]| {
+        *if pace.is_some() { &mut mutated } else { &mut unmutated } += 1;
+        fails_if(pace.is_some() && mutated != 2)
+    };
+    assert_eq!(verdict(&[4], script).0, Verdict::Killed);
+    assert_eq!(unmutated, 100);
+}
+
+#[test]
+fn a_kill_makes_its_test_the_next_guess() {
+    let (roster, ledger, case) = (roster(), Ledger::default(), case(&[0, 5], Search::Quick));
+    let script = |test, pace: Option<_>, _: &[_]| fails_if(test == 5 && pace.is_some());
+    judge(&mut Scripted(script, 0), &roster, &ledger, &case).unwrap();
+    assert_eq!(crate::judge::order::batches(&roster, &ledger, &case)[0].tests, [5]);
+}
+
+#[test]
+fn a_timeout_says_so_if_something_was_blocked() {
+    struct Dialling(End);
+    impl Bench for Dialling {
+        fn mutated(&mut self, _: &Batch, _: Pace) -> Result<Attempt> {
+            let blocked = vec![Blocked { kind: BlockedKind::Network, target: "box:80".into() }];
+            Ok(Attempt { end: self.0, blocked, message: "it ended".into(), ..Attempt::default() })
+        }
+        fn unmutated(&mut self, batch: &Batch) -> Result<Attempt> {
+            Ok(Attempt { passed: batch.tests.clone(), ..Attempt::default() })
+        }
+    }
+    let evidence = |end| {
+        let found =
+            judge(&mut Dialling(end), &roster(), &Ledger::default(), &case(&[4], Search::Quick));
+        found.unwrap().finding.evidence.unwrap()
+    };
+    assert_eq!(evidence(End::Failed), "it ended");
+    assert_eq!(
+        evidence(End::Over(Excess::Hits)),
+        "it ended, perhaps waiting for what the sandbox blocked"
+    );
+}

@@ -232,4 +232,66 @@ mod tests {
             None
         );
     }
+
+    #[test]
+    fn a_use_counts_wherever_code_runs() {
+        for (other, expected) in [
+            ("impl T { fn f() { A; } } trait U { fn f() { A; } }", 2),
+            ("mod m { fn f() { S { x: A }; [A; 2]; } }", 2),
+            ("fn f() { usize::A; char::A; Type::A; x.A(); \"A\"; }", 0),
+            ("/// A\n//     A\n/// ```\n/// ```\n/// A\nfn f() {}", 0),
+        ] {
+            assert_eq!(uses(&["const A: u8 = 1 + 2;", other]), Some(expected), "{other}");
+        }
+        for other in [
+            "fn f() { S { A }; }",
+            "fn f() { g::<{ A }>(); }",
+            "fn f() { const { A }; }",
+            "fn f() { let _: [u8; A]; }",
+            "fn f() { stringify!(A); }",
+            "fn f() { concat!(A); }",
+            "///     A\nfn f() {}",
+        ] {
+            assert_eq!(uses(&["const A: u8 = 1 + 2;", other]), None, "{other}");
+        }
+    }
+
+    #[test]
+    fn what_a_copy_would_change_is_not_copied() {
+        for source in [
+            "const A: u32 = 1 + line!();",
+            "const A: u32 = 1 + column!();",
+            "const A: u32 = 1 + file!().len();",
+            "const A: u32 = 1 + 2; const B: u32 = A * Location::caller().line();",
+            "const A: u8 = 1 + 2; #[cfg(a)] const B: u8 = A;",
+            "const A: u8 = 1 + 2; mod m { const B: u8 = A; }",
+            "const A: u8 = 1 + 2; const B: u8 = self::A;",
+            "const A: u8 = 1 + 2; const B: (fn(), u8) = (g, A);",
+            "const A: &dyn FnMut() = &|| 1 + 2;",
+            "const fn f() -> u8 { 1 + 2 }",
+            "const fn f() -> u8 { 1 + 2 } const A: u8 = f(); use m::f;",
+            &format!("const A: u8 = 1 + \"{}\";", " ".repeat(MOST_BYTES)),
+        ] {
+            assert_eq!(uses(&[source]), None, "{:.80}", source);
+        }
+    }
+
+    #[test]
+    fn constants_that_share_a_user_are_one_group() {
+        let source = "const A: u8 = 1 + 2; const B: u8 = 3 + 4; const C: [u8; 2] = [A, const { B }]; \
+                  const D: u8 = 5 + 6; const E: u8 = 7; const _: u8 = D; fn f() { let _ = D; } \
+                  fn g() { const L: u8 = 8 + 9; L; } fn h() { L; }";
+        let edits =
+            source.match_indices('+').map(|(at, _)| Edit { range: at..at + 1, text: "-".into() });
+        let edits: Vec<_> = edits.collect();
+        let groups =
+            groups(&[source, "fn f() { L; }"], &Vec::from_iter(edits.iter().map(|it| (0, it))));
+        let found = groups.iter().map(|it| (it.edits.clone(), it.definitions.len(), it.uses.len()));
+        assert_eq!(Vec::from_iter(found), [(vec![0, 1], 3, 0), (vec![2], 2, 1), (vec![3], 1, 1)]);
+        let copies = [(0, source.find("L;").unwrap()), (0, 0), (1, source.find("L;").unwrap())];
+        assert_eq!(
+            copies.map(|(file, at)| groups[2].rewrite_copy(file, at, "T {a: L}")),
+            ["T {a: L()[0]}", "T {a: L}", "T {a: L}"]
+        );
+    }
 }

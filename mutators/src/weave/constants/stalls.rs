@@ -129,6 +129,8 @@ mod tests {
             "g(&all);",
             "let p = &mut j;",
             "let ref mut p = j;",
+            "let p = & mut j;",
+            "let p = &raw mut j;",
             "unsafe { g() }",
             "if c { break }",
             "return",

@@ -8,6 +8,8 @@ mod lower;
 mod macros;
 mod names;
 mod signatures;
+#[cfg(test)]
+mod tests;
 mod uses;
 mod vocabulary;
 
