@@ -1,6 +1,13 @@
 //! `-j` counts the workers that compute. While a test sleeps, a spare worker gets its turn.
 
+use std::cell::Cell;
 use std::sync::{Condvar, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+thread_local! {
+    /// How long this thread has waited for turns.
+    pub static WAITED: Cell<Duration> = Cell::default();
+}
 
 pub struct Turns {
     room: Mutex<Room>,
@@ -35,7 +42,9 @@ impl Turns {
     }
 
     fn wait(&self, room: MutexGuard<'_, Room>) {
+        let start = Instant::now();
         self.freed.wait_while(room, |room| room.turns <= 0).expect("no worker panics").turns -= 1;
+        WAITED.set(WAITED.get() + start.elapsed());
     }
 
     pub fn take(&self) -> Turn<'_> {

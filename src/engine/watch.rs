@@ -1,3 +1,4 @@
+use super::turns::WAITED;
 use crate::model::{Event, Timing};
 use std::sync::Mutex;
 use std::time::Instant;
@@ -28,10 +29,10 @@ impl Watch {
     }
 
     pub fn time<T>(&self, stage: &str, work: impl FnOnce() -> T) -> T {
-        let start = Instant::now();
+        let (start, waited) = (Instant::now(), WAITED.get());
         let result = work();
         let mut timings = self.timings.lock().expect("no worker panics");
-        let seconds = start.elapsed().as_secs_f64();
+        let seconds = start.elapsed().saturating_sub(WAITED.get() - waited).as_secs_f64();
         match timings.iter_mut().find(|timing| timing.stage == stage) {
             Some(timing) => timing.seconds += seconds,
             None => timings.push(Timing { stage: stage.into(), seconds }),

@@ -108,7 +108,10 @@ impl Watch<'_> {
             if now >= next_sample {
                 let idle = self.meter.usage.idle;
                 self.meter.sample(limits)?;
-                if self.job.foresee && is_asleep != (self.meter.usage.idle > idle) {
+                // A job that waits for the tracer waits for this very loop.
+                let sleeps = self.meter.usage.idle > idle
+                    && ready([self.tracer.map(Tracer::fd)], Duration::ZERO)? == [false];
+                if self.job.foresee && is_asleep != sleeps {
                     is_asleep = !is_asleep;
                     wire::send(self.socket, &Reply::Asleep(is_asleep), &[])?;
                 }
