@@ -1,6 +1,6 @@
 //! Which tests have a say about a mutant.
 
-use super::prepare::Suite;
+use super::suite::Suite;
 use super::{Engines, Route};
 use crate::config::EngineChoice;
 use crate::judge::{Case, Search, Standing, Test, TestId};

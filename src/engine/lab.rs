@@ -37,6 +37,8 @@ pub struct Lab<'a> {
     pub turns: Turns,
     /// Each run gets new services: they start from project code, or a test has failed on used ones.
     pub fresh_services: AtomicBool,
+    /// Tests get a copy of the project, since one fails in an overlay.
+    pub copies: AtomicBool,
 }
 
 impl<'a> Lab<'a> {
@@ -54,6 +56,7 @@ impl<'a> Lab<'a> {
             turns: Turns::new(budget.jobs, budget.for_sleepers()),
             budget,
             fresh_services: AtomicBool::new(false),
+            copies: AtomicBool::new(false),
             is_history: false,
             project,
             snapshot,
@@ -140,10 +143,4 @@ impl<'a> Lab<'a> {
         };
         serde_json::json!(orders).to_string()
     }
-}
-
-pub fn mount_point(mount: &Mount) -> &PathBuf {
-    let (Mount::Throwaway { at, .. } | Mount::Writable { at, .. } | Mount::ReadOnly { at, .. }) =
-        mount;
-    at
 }

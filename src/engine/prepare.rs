@@ -1,14 +1,11 @@
 //! Builds the project, runs the baseline, and gives each mutant its engine.
 
-use super::baseline::{self, Baseline};
-use super::build::Built;
 use super::doctests::Doctests;
 use super::pool::each;
 use super::program::Kind;
 use super::rebuild::Pristine;
-use super::stage::Stage;
+use super::suite::Suite;
 use super::switch::{self, Fate, Woven};
-use super::tree::Tree;
 use super::{Engines, Lab, Route, Slot, compiled};
 use crate::cargo::Graph;
 use crate::cargo::shim::Style;
@@ -18,13 +15,6 @@ use crate::plan::Candidate;
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
-
-/// A build with its tests, and how they did unmutated.
-pub struct Suite {
-    pub stage: Stage,
-    pub doctests: Vec<Doctests>,
-    pub baseline: Baseline,
-}
 
 impl<'a> Engines<'a> {
     pub fn prepare(
@@ -111,52 +101,6 @@ impl<'a> Engines<'a> {
             routes[at] = Route::Settled(Verdict::NotCompiled, Engine::Rebuild, None);
         }
         engines(suite, routes, Some(Arc::new(pristine)))
-    }
-}
-
-impl Suite {
-    fn of(
-        lab: &Lab,
-        slots: &mut [Slot],
-        tree: &Tree,
-        built: &Built,
-        doctests: Vec<Doctests>,
-        engine: Engine,
-    ) -> Result<Suite> {
-        let mut survey = |doctests: Vec<Doctests>| {
-            let mut stage = Stage::new(lab, tree, built, &doctests);
-            let baseline =
-                lab.watch.time("baseline", || baseline::survey(lab, slots, &mut stage, engine))?;
-            anyhow::Ok(Suite { stage, doctests, baseline })
-        };
-        let suite = survey(doctests)?;
-        // A doctest may fail only because it shares a crate with the others.
-        let failing = |suite: &Suite| -> BTreeSet<String> {
-            let programs = suite
-                .baseline
-                .broken
-                .iter()
-                .map(|it| &suite.stage.programs[suite.baseline.roster.tests[it.test].group]);
-            programs.filter(|it| it.is_doctest).filter_map(|it| it.package.clone()).collect()
-        };
-        let packages = failing(&suite);
-        if !suite
-            .doctests
-            .iter()
-            .any(|it| packages.contains(&it.package) && it.programs[0].kind != Kind::Rustdoc)
-        {
-            return Ok(suite);
-        }
-        let doctests = suite
-            .doctests
-            .iter()
-            .map(|it| if packages.contains(&it.package) { it.by_rustdoc(lab) } else { it.clone() });
-        let other = survey(doctests.collect())?;
-        Ok(if failing(&other).is_empty() { other } else { suite })
-    }
-
-    fn broken(&self) -> BTreeSet<String> {
-        self.baseline.broken.iter().map(|it| self.baseline.name_of(it)).collect()
     }
 }
 

@@ -1,6 +1,5 @@
 //! Gets the dependencies.
 
-use super::lab::mount_point;
 use super::{Lab, Slot};
 use crate::cargo::Graph;
 use crate::model::{Status, Stop};
@@ -30,8 +29,7 @@ impl Lab<'_> {
         let mut mounts = self.snapshot.mounts(None);
         let root = &self.workspace.root;
         mounts.push(Mount::Writable { at: root.clone(), folder: self.snapshot.copy_of(root) });
-        let inner =
-            mounts.iter().filter(|it| mount_point(it).starts_with(root) && mount_point(it) != root);
+        let inner = mounts.iter().filter(|it| it.at().starts_with(root) && it.at() != root);
         mounts.extend(inner.cloned().collect::<Vec<_>>());
         let job = self.tool_job(metadata, self.budget.for_build());
         let may_fetch = !options.offline && !self.project.cargo_config.is_offline();

@@ -1,6 +1,5 @@
 //! A target folder of nsmut's own, and how the project appears beside it.
 
-use super::lab::mount_point;
 use super::{Lab, doctests};
 use crate::cargo::shim::{self, Style};
 use crate::sandbox::{Mount, View};
@@ -8,6 +7,7 @@ use crate::snapshot::{Layer, remove};
 use anyhow::{Context, Result};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
 
 pub struct Tree {
     pub folder: PathBuf,
@@ -59,7 +59,7 @@ impl Tree {
             let added = Some(generated.join(root.strip_prefix("/").unwrap_or(&root)))
                 .filter(|it| it.is_dir());
             if let Some(Mount::Throwaway { layers, .. }) =
-                mounts.iter_mut().find(|it| *mount_point(it) == root)
+                mounts.iter_mut().find(|it| *it.at() == root)
             {
                 layers.extend(added);
             }
@@ -76,9 +76,11 @@ impl Tree {
         mounts.push(Mount::Writable { at: doctests::FOLDER.into(), folder: self.doctests.clone() });
         if self.style == Style::Woven {
             mounts.extend(self.project_with(lab, Some(&self.layer)).into_iter().map(|mount| {
-                let at = shim::mirrored(mount_point(&mount));
+                let at = shim::mirrored(mount.at());
                 match mount {
-                    Mount::Throwaway { layers, .. } => Mount::Throwaway { at, layers },
+                    Mount::Throwaway { layers, .. } | Mount::Copy { layers, .. } => {
+                        Mount::Throwaway { at, layers }
+                    }
                     Mount::ReadOnly { source, .. } | Mount::Writable { folder: source, .. } => {
                         Mount::ReadOnly { at, source }
                     }
@@ -89,7 +91,14 @@ impl Tree {
     }
 
     pub fn test_view(&self, lab: &Lab) -> View {
-        self.view_over(lab, self.project(lab))
+        let is_copied = |at: &Path| {
+            lab.copies.load(Relaxed) && lab.snapshot.binds().iter().any(|it| it.1 == at)
+        };
+        let project = self.project(lab).into_iter().map(|mount| match mount {
+            Mount::Throwaway { at, layers } if is_copied(&at) => Mount::Copy { at, layers },
+            other => other,
+        });
+        self.view_over(lab, project.collect())
     }
 
     /// The built files, not to be changed, with these mounts of the project.

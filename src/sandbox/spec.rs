@@ -47,10 +47,22 @@ pub struct View {
 pub enum Mount {
     /// The folders in `layers`, the first on top. Writes are thrown away after each job.
     Throwaway { at: PathBuf, layers: Vec<PathBuf> },
+    /// The same as a plain copy, where folders can be renamed. Slower.
+    Copy { at: PathBuf, layers: Vec<PathBuf> },
     /// A folder of nsmut's own. Writes stay.
     Writable { at: PathBuf, folder: PathBuf },
     /// A regular file or a folder.
     ReadOnly { at: PathBuf, source: PathBuf },
+}
+
+impl Mount {
+    pub fn at(&self) -> &PathBuf {
+        let (Mount::Throwaway { at, .. }
+        | Mount::Copy { at, .. }
+        | Mount::Writable { at, .. }
+        | Mount::ReadOnly { at, .. }) = self;
+        at
+    }
 }
 
 /// What came of starting the services.

@@ -15,7 +15,7 @@ pub use environment::environment;
 pub use on_host::{ARG0 as ON_HOST_ARG0, main as on_host_main, on_host};
 
 use super::wire::{self, Ceiling, Done, Missing, NewCell, Reply, Role};
-use super::{BOARD_BYTES, Exit, Job, Limits, Mount, Outcome, Service, Spec, View, worker};
+use super::{BOARD_BYTES, Exit, Job, Limits, Outcome, Service, Spec, View, worker};
 use crate::model::{Blocked, BlockedKind};
 use anyhow::{Context, Result, anyhow, bail};
 use std::fs::File;
@@ -184,12 +184,6 @@ fn ceiling(limits: &Limits) -> Ceiling {
 fn was_hidden(missing: &Missing, view: &View) -> bool {
     let path = Path::new(&missing.path);
     let needed = if missing.created { path.parent().unwrap_or(path) } else { path };
-    let in_view =
-        view.mounts.iter().any(|mount| {
-            let (Mount::Throwaway { at, .. }
-            | Mount::Writable { at, .. }
-            | Mount::ReadOnly { at, .. }) = mount;
-            path.starts_with(at)
-        });
+    let in_view = view.mounts.iter().any(|mount| path.starts_with(mount.at()));
     needed.metadata().is_ok_and(|file| !in_view || file.file_type().is_fifo())
 }

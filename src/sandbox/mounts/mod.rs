@@ -6,6 +6,7 @@ mod overlay;
 pub use calls::{bind, by_descriptor, kernel, seal, tmpfs};
 
 use anyhow::{Context, Result, bail};
+use overlay::Pieces;
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -29,6 +30,8 @@ pub enum What {
     ReadOnly(Vec<PathBuf>),
     /// The same, with writes going to the scratch space.
     Throwaway(Vec<PathBuf>),
+    /// Layers of folders, copied into the scratch space.
+    Copy(Vec<PathBuf>),
     /// An empty folder in the scratch space, with this mode.
     Scratch(u32),
     /// Something of nsmut's own, as it is.
@@ -45,7 +48,7 @@ impl Step {
     /// The host files or folders that it shows.
     pub fn sources(&self) -> &[PathBuf] {
         match &self.what {
-            What::ReadOnly(layers) | What::Throwaway(layers) => layers,
+            What::ReadOnly(layers) | What::Throwaway(layers) | What::Copy(layers) => layers,
             What::Bind(source) => std::slice::from_ref(source),
             _ => &[],
         }
@@ -109,6 +112,10 @@ impl Builder {
                 }
                 let layers = [layers, &[self.mount_points(&step.at, later)?][..]].concat();
                 self.overlay(&target, &layers, matches!(step.what, What::Throwaway(_)))
+            }
+            What::Copy(layers) => {
+                bind(&self.folder(true)?, &target)?;
+                self.piece_together(&target, layers, Pieces::Copies)
             }
             What::Scratch(mode) => {
                 let folder = self.folder(true)?;

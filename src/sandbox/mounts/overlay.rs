@@ -13,6 +13,14 @@ use std::path::{Path, PathBuf};
 const MOST_COPIED: u64 = 64 << 10;
 const MOST_PIECES: usize = 50_000;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pieces {
+    ReadOnly,
+    Writable,
+    /// Writable, and without overlays.
+    Copies,
+}
+
 impl Builder {
     pub(super) fn overlay(
         &mut self,
@@ -22,7 +30,11 @@ impl Builder {
     ) -> Result<()> {
         if !self.try_overlay(target, layers, writable)? {
             bind(&self.folder(writable)?, target)?;
-            self.piece_together(target, layers, writable)?;
+            self.piece_together(
+                target,
+                layers,
+                if writable { Pieces::Writable } else { Pieces::ReadOnly },
+            )?;
         }
         Ok(())
     }
@@ -53,7 +65,13 @@ impl Builder {
     }
 
     /// Fills `target` entry by entry with what the overlay would have shown.
-    fn piece_together(&mut self, target: &Path, layers: &[PathBuf], writable: bool) -> Result<()> {
+    pub(super) fn piece_together(
+        &mut self,
+        target: &Path,
+        layers: &[PathBuf],
+        pieces: Pieces,
+    ) -> Result<()> {
+        let writable = pieces != Pieces::ReadOnly;
         ensure!(self.pieces < MOST_PIECES, "its file system cannot be part of an overlay");
         let entries = layers.iter().flat_map(fs::read_dir).flatten().flatten();
         for name in entries.map(|entry| entry.file_name()).collect::<BTreeSet<_>>() {
@@ -66,8 +84,8 @@ impl Builder {
                 let folders = found.iter().take_while(|(kind, _)| kind.is_dir());
                 let folders: Vec<_> = folders.map(|(_, path)| path.clone()).collect();
                 fs::create_dir(&target)?;
-                if !self.try_overlay(&target, &folders, writable)? {
-                    self.piece_together(&target, &folders, writable)?;
+                if pieces == Pieces::Copies || !self.try_overlay(&target, &folders, writable)? {
+                    self.piece_together(&target, &folders, pieces)?;
                 }
             } else if top.is_symlink() {
                 symlink(fs::read_link(source)?, target)?;

@@ -122,6 +122,7 @@ impl Stage {
 fn step_of(mount: &Mount) -> Step {
     match mount {
         Mount::Throwaway { at, layers } => Step::new(at, What::Throwaway(layers.clone())),
+        Mount::Copy { at, layers } => Step::new(at, What::Copy(layers.clone())),
         Mount::Writable { at, folder } => Step::new(at, What::Bind(folder.clone())),
         Mount::ReadOnly { at, source } => Step::new(at, What::ReadOnly(vec![source.clone()])),
     }
