@@ -25,6 +25,8 @@ impl Planner<'_> {
             false => {
                 (spot.loose && !self.has_telling_branch(last.map_or(spot.node, |(last, _)| last)))
                     || (change.class == Class::Other && self.lends(change, spot))
+                    // What is asked of a sum says nothing about its operand.
+                    || (change.class == Class::Offset && tree[change.node].inferred > Inferred::Number)
             }
         };
         arm.check_plain = lends || self.may_leave_const(change);
