@@ -9,8 +9,8 @@ use std::collections::HashMap;
 impl Program {
     /// What a run of `batch` says about its tests.
     pub fn read(&self, roster: &Roster, batch: &Batch, outcome: Outcome) -> Attempt {
-        let Outcome { exit, stdout, stderr, usage, blocked, .. } = outcome;
-        let mut attempt = Attempt { usage, blocked, ..Attempt::default() };
+        let Outcome { exit, stdout, stderr, usage, blocked, foreseen } = outcome;
+        let mut attempt = Attempt { usage, blocked, foreseen, ..Attempt::default() };
         let must_fail =
             matches!(self.kind, Kind::Whole { must_fail: true, .. } | Kind::Refusal { .. });
         attempt.end = match exit {

@@ -54,6 +54,8 @@ pub enum Excess {
 #[derive(Clone, Debug, Default)]
 pub struct Attempt {
     pub end: End,
+    /// It was proved to hang, so a repeat will be as quick.
+    pub foreseen: bool,
     /// The tests of the batch with a result, sorted.
     pub passed: Vec<TestId>,
     pub failed: Vec<TestId>,

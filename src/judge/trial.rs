@@ -114,7 +114,7 @@ impl<'a> Trial<'a> {
         let Trust { roster, ledger, .. } = self.trust;
         let batch = Batch::of(roster, test);
         let first = self.attempt(&batch, Pace::Narrow)?;
-        if matches!(first.end, End::Over(_)) {
+        if matches!(first.end, End::Over(_)) && !first.foreseen {
             let is_handy = |other: &&TestId| {
                 let it = &roster.tests[**other];
                 let is_open = !self.ran_alone.contains(other) && !self.passed.contains(other);

@@ -84,6 +84,8 @@ pub struct Usage {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     pub exit: Exit,
+    /// It was ended before its limit, being sure to pass it.
+    pub foreseen: bool,
     pub stdout: String,
     pub stderr: String,
     pub usage: Usage,

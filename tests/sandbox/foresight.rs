@@ -18,7 +18,7 @@ fn run(script: &str) -> Outcome {
 fn sleepers_that_nothing_can_wake_in_time_are_not_waited_for() {
     let outcome = run("sleep 1000 | cat");
     assert_eq!(outcome.exit, Exit::Over(Limit::Wall));
-    assert!(outcome.usage.idle < LIMIT);
+    assert!(outcome.foreseen && outcome.usage.idle < LIMIT);
 }
 
 #[test]
@@ -31,7 +31,7 @@ fn sleepers_are_waited_for_if_one_will_wake() {
 fn a_loop_that_repeats_its_state_is_not_waited_for() {
     let outcome = run("while :; do :; done");
     assert_eq!(outcome.exit, Exit::Over(Limit::Cpu));
-    assert!(outcome.usage.cpu < LIMIT);
+    assert!(outcome.foreseen && outcome.usage.cpu < LIMIT);
 }
 
 #[test]

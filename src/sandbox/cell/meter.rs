@@ -25,7 +25,7 @@ pub struct Meter<'a> {
     disk_before: u64,
     foresight: Foresight,
     /// The limit that the job is sure to pass.
-    foreseen: Option<Limit>,
+    pub foreseen: Option<Limit>,
     pub usage: Usage,
 }
 

@@ -108,6 +108,7 @@ fn not_started(job: &Job, error: &std::io::Error) -> Outcome {
     let program = job.command.first().map_or("", String::as_str);
     Outcome {
         exit: Exit::NotStarted(format!("cannot run `{program}`: {error}")),
+        foreseen: false,
         stdout: String::new(),
         stderr: String::new(),
         usage: Usage::default(),

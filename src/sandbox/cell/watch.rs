@@ -67,7 +67,8 @@ impl Watch<'_> {
         };
         let [stdout, stderr] = streams.map(|stream| stream.capture.into_text());
         let stdout = if job.pty { stdout.replace("\r\n", "\n") } else { stdout };
-        Ok(Outcome { exit, stdout, stderr, usage: self.meter.usage, blocked: Vec::new() })
+        let foreseen = self.meter.foreseen.is_some();
+        Ok(Outcome { exit, foreseen, stdout, stderr, usage: self.meter.usage, blocked: Vec::new() })
     }
 
     fn wait(&mut self, streams: &mut [Stream; 2]) -> Result<Exit> {
