@@ -132,6 +132,15 @@ fn compile(mut launch: Launch) -> Result<()> {
             read_from_mirror(&mut launch, &orders.target_dir.join(RUNTIME))?;
         }
     }
+    if orders.style == Style::Woven {
+        // Each unit has a cost of its own, which only more cores or later builds pay back.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let is_incremental = launch.value("-C incremental").is_some();
+        let units = if is_incremental { 16 } else { (2 * cores).min(16) };
+        // Of two such options the later holds, and the project's flags come last.
+        let at = launch.root_index().context("no crate root")?;
+        launch.command.insert(at + 1, format!("-Ccodegen-units={units}"));
+    }
     exec(&launch)
 }
 

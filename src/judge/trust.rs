@@ -15,7 +15,7 @@ const RECENT: Duration = Duration::from_millis(500);
 /// A test that has behaved oddly needs this many times the passes.
 const DOUBT: u32 = 5;
 
-/// About this many quick tests in one process cost as much as one alone.
+/// At least this many quick tests in one process cost as much as one alone.
 const BULK_SHARE: usize = 24;
 
 pub struct Trust<'a> {
@@ -91,9 +91,10 @@ impl Trust<'_> {
             .get(&(self.engine, batch.group))
             .copied()
             .unwrap_or(0);
+        let measured = self.roster.groups[batch.group].usage.wall.div_duration_f64(start) as usize;
         (batch.tests.len() > 1
             && batch.tests.contains(&test)
-            && killers > batch.tests.len() / BULK_SHARE)
-            .then_some(batch)
+            && killers > measured.min(batch.tests.len() / BULK_SHARE))
+        .then_some(batch)
     }
 }

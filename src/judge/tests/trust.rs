@@ -62,10 +62,15 @@ fn after_the_first_killers_quick_tests_earn_trust_in_one_process() {
     roster.tests.iter_mut().for_each(|test| test.usage.wall = Duration::from_millis(1));
     (roster.tests[24].usage.wall, roster.tests[25].usage.wall) =
         (Duration::from_millis(3), Duration::from_millis(4));
+    roster.groups[0].usage.wall = Duration::from_millis(9);
     let trust = Trust { roster: &roster, ledger: &ledger, engine: Engine::Switch };
     let sizes = |test| earning(&trust, test, false, |_| false).1;
     assert_eq!([0, 1, 25, 2].map(sizes), [[1; 20], [1; 20], [1; 20], [25; 20]]);
     assert!(sizes(3).len() <= 1);
+
+    roster.groups[0].usage.wall = Duration::from_micros(900);
+    let trust = Trust { roster: &roster, ledger: &ledger, engine: Engine::Rebuild };
+    assert_eq!([0, 1].map(|test| earning(&trust, test, false, |_| false).1), [[1; 20], [25; 20]]);
 }
 
 #[test]
