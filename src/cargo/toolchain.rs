@@ -20,13 +20,14 @@ impl Toolchain {
     pub fn of(folder: &Path) -> Result<Toolchain> {
         refuse_own_toolchain(folder)?;
         let mut rustc = Command::new("rustc");
-        rustc.args(["--print=sysroot", "--print=host-tuple", "--print=cfg"]).current_dir(folder);
+        rustc.args(["--print=sysroot", "--print=target-libdir", "--print=cfg"]).current_dir(folder);
         let text = output(&mut rustc)?;
         let mut lines = text.splitn(3, '\n').map(str::to_owned);
         let mut next = || lines.next().unwrap_or_default();
         Ok(Toolchain {
             sysroot: next().into(),
-            host: next(),
+            // That folder is `rustlib/HOST/lib`.
+            host: next().rsplit('/').nth(1).unwrap_or_default().into(),
             cfgs: next(),
             version: OnceLock::new(),
         })

@@ -113,7 +113,7 @@ fn compile_runtime(lab: &Lab, slot: &mut Slot, tree: &Tree) -> Result<bool> {
     rustc.push([
         "nsmut_runtime.rs",
         "--crate-type=rlib",
-        "--edition=2024",
+        "--edition=2021",
         "-O",
         "--target",
         &target,

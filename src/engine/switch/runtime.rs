@@ -1,5 +1,5 @@
 //! The crate that woven code calls. nsmut compiles it for each project; it is no module of nsmut.
-//! `engine/board.rs` describes the file that it maps.
+//! `engine/board.rs` describes the file that it maps. The project's rustc may be years old.
 #![no_std]
 
 use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, Ordering::Relaxed};
@@ -21,11 +21,11 @@ struct Board {
 
 const RECORD: u64 = u64::MAX;
 
-// rustc takes a third of a second over a `static` of this size.
-core::arch::global_asm!(".comm NSMUT_STATE, {}, 64", const 4 * SITES);
-unsafe extern "C" {
+// Four bytes for each site. rustc takes a third of a second over a `static` of this size.
+core::arch::global_asm!(".comm NSMUT_STATE, 4 << 21, 64");
+extern "C" {
     /// What this process knows of a site: nothing, `OFF`, `ACTIVE`, or its log entry plus `LOGGED`.
-    safe static NSMUT_STATE: [AtomicU32; SITES];
+    static NSMUT_STATE: [AtomicU32; SITES];
 }
 const OFF: u32 = 1;
 const ACTIVE: u32 = 2;
@@ -33,7 +33,7 @@ const LOGGED: u32 = 3;
 
 static BOARD: AtomicPtr<Board> = AtomicPtr::new(core::ptr::null_mut());
 
-unsafe extern "C" {
+extern "C" {
     fn open(path: *const u8, flags: i32, ...) -> i32;
     fn close(fd: i32) -> i32;
     fn mmap(at: *mut u8, length: usize, protection: i32, flags: i32, fd: i32, offset: isize) -> *mut u8;
@@ -44,7 +44,8 @@ unsafe extern "C" {
 /// The arm to run at a site; 0 is the original code.
 #[inline(never)]
 pub fn on(site: u32) -> u32 {
-    let state = &NSMUT_STATE[site as usize % SITES];
+    // SAFETY: the linker makes it this large and zeroed, and it holds only atomics.
+    let state = unsafe { &NSMUT_STATE[site as usize % SITES] };
     let mut known = state.load(Relaxed);
     if known == OFF {
         return 0;
@@ -106,8 +107,8 @@ fn map() -> *mut Board {
     // `errno`, so that is put back.
     unsafe {
         let errno = *__errno_location();
-        let fd = open(c"/nsmut/board".as_ptr().cast(), READ_WRITE | CLOSE_ON_EXEC);
-        let mapped = mmap(core::ptr::null_mut(), size_of::<Board>(), READ_AND_WRITE, SHARED, fd, 0);
+        let fd = open(b"/nsmut/board\0".as_ptr(), READ_WRITE | CLOSE_ON_EXEC);
+        let mapped = mmap(core::ptr::null_mut(), core::mem::size_of::<Board>(), READ_AND_WRITE, SHARED, fd, 0);
         close(fd);
         *__errno_location() = errno;
         if mapped as isize == -1 { core::ptr::null_mut() } else { mapped.cast() }
