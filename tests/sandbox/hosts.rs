@@ -25,8 +25,15 @@ fn all_holds_for_an_ordinary_user_too() {
     let mut command = Command::new("setpriv");
     command.args(["--reuid=54321", "--regid=54321", "--clear-groups"]).arg(tests).current_dir("/");
     command.env_clear().env("PATH", "/usr/bin:/bin").env("HOME", home).env(PROGRAM_COPY, program);
-    // Root's toolchain is not this user's to run.
-    rig::passes(command.args(["--skip", "::cargo_", "--skip", "commands::"]));
+    // Root's toolchain and target folder are not this user's.
+    rig::passes(command.args([
+        "--skip",
+        "::cargo_",
+        "--skip",
+        "commands::",
+        "--skip",
+        "real_disk",
+    ]));
 }
 
 fn mount_at(kind: &str, at: &Path, options: &str) {
