@@ -104,11 +104,9 @@ fn one(entry: &walkdir::DirEntry, copy: &Path, link: bool) -> io::Result<()> {
         fs::create_dir_all(copy.with_file_name(""))?;
     }
     crate::snapshot::remove(copy)?;
-    let is_in = |name, depth| {
-        path.ancestors().nth(depth).is_some_and(|folder: &Path| folder.ends_with(name))
-    };
-    let is_replaced = (is_in("deps", 1) && path.extension().is_none_or(|it| it != "d"))
-        || is_in("incremental", 3);
+    // rustc writes over other files in place, those of its incremental cache among them.
+    let is_replaced = path.with_file_name("").ends_with("deps")
+        && path.extension().is_none_or(|it| it == "rlib" || it == "rmeta" || it == "so");
     if entry.file_type().is_symlink() {
         std::os::unix::fs::symlink(fs::read_link(path)?, copy)
     } else if link && is_replaced {
@@ -119,4 +117,22 @@ fn one(entry: &walkdir::DirEntry, copy: &Path, link: bool) -> io::Result<()> {
     } else {
         Ok(())
     }
+}
+
+#[test]
+fn a_write_into_a_copy_never_reaches_the_original_cache() {
+    let folder = tempfile::tempdir().unwrap();
+    let [from, to] = ["from", "to"].map(|name| folder.path().join(name));
+    let names =
+        ["incremental/a/s/b.pre-lto.bc", "deps/a.o", "deps/a.d", "deps/liba.rlib", "deps/a"];
+    for name in names {
+        fs::create_dir_all(from.join(name).with_file_name("")).unwrap();
+        fs::write(from.join(name), "pristine").unwrap();
+    }
+    duplicate(&from, &to, true).unwrap();
+    let is_shared = |name| {
+        fs::write(to.join(name), "mutant").unwrap();
+        fs::read(from.join(name)).unwrap() == b"mutant"
+    };
+    assert_eq!(names.map(is_shared), [false, false, false, true, true]);
 }
