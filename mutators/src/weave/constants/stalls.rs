@@ -2,7 +2,7 @@
 //! `i *= 1`. The compiler needs seconds to give up on each, and no time for a failed assertion.
 
 use super::survey::words;
-use crate::syntax::{self, Parsed, last_name};
+use crate::syntax::{self, Parsed, is_assignment, last_name};
 use quote::ToTokens;
 use std::collections::BTreeSet;
 use syn::visit::{self, Visit};
@@ -47,7 +47,7 @@ fn names(expr: &Expr) -> BTreeSet<String> {
 #[derive(Default)]
 struct Effects {
     may_leave: bool,
-    /// The names in whatever is assigned to, or has a method called on it, or is handed to a call.
+    /// The names in whatever is assigned to, or has a method called on it, or is borrowed.
     changed: BTreeSet<String>,
 }
 
@@ -57,7 +57,9 @@ impl Visit<'_> for Effects {
             Expr::Break(_) | Expr::Return(_) | Expr::Try(_) => self.may_leave = true,
             Expr::Continue(it) => self.may_leave |= it.label.is_some(),
             Expr::Assign(it) => self.changed.extend(base(&it.left)),
-            Expr::Binary(it) if assigns(it) => self.changed.extend(base(&it.left)),
+            Expr::Binary(it) if is_assignment(expr) && !is_idle(it) => {
+                self.changed.extend(base(&it.left))
+            }
             Expr::MethodCall(it) if it.method != "len" => self.changed.extend(base(&it.receiver)),
             // A `Cell` changes through a shared reference.
             Expr::Reference(it) => self.changed.extend(base(&it.expr)),
@@ -80,13 +82,13 @@ fn base(place: &Expr) -> BTreeSet<String> {
     }
 }
 
-fn assigns(it: &syn::ExprBinary) -> bool {
+/// Whether an assignment leaves its variable as it was.
+fn is_idle(it: &syn::ExprBinary) -> bool {
     let by = it.right.to_token_stream().to_string();
     match it.op {
-        BinOp::AddAssign(_) | BinOp::SubAssign(_) => by != "0",
-        BinOp::MulAssign(_) | BinOp::DivAssign(_) => by != "1",
-        BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Le(_) | BinOp::Ge(_) => false,
-        op => op.to_token_stream().to_string().ends_with('='),
+        BinOp::AddAssign(_) | BinOp::SubAssign(_) => by == "0",
+        BinOp::MulAssign(_) | BinOp::DivAssign(_) => by == "1",
+        _ => false,
     }
 }
 

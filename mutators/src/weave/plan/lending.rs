@@ -38,17 +38,17 @@ impl Planner<'_> {
                     || tree.is_typed(spot.node)
             }
         };
-        let copied =
-            [site.range.start..change.edit.range.start, change.edit.range.end..site.range.end];
         let is_open = |used: &Use| {
             used.local.declared < site.range.start && used.local.inferred > Inferred::Nothing
         };
-        let borrows_types = copied.iter().filter(|part| !part.is_empty()).any(|part| {
-            tree.locals.uses_in(part).iter().any(is_open) || self.jumps_untyped(part, spot.node)
+        let borrows_types = site.copied(change.edit).any(|part| {
+            tree.locals.uses_in(&part).iter().any(is_open) || self.jumps_untyped(&part, spot.node)
         });
         arm.trust = match (lends, whole_body) {
             _ if self.breaks_let_chain(change) => Trust::Everything,
-            (false, true) if signed && copied.iter().all(Range::is_empty) => Trust::Everything,
+            (false, true) if signed && site.copied(change.edit).next().is_none() => {
+                Trust::Everything
+            }
             (false, _) if typed && !borrows_types => Trust::Types,
             _ => Trust::Names,
         };

@@ -36,6 +36,14 @@ pub struct Site {
     pub names: String,
 }
 
+impl Site {
+    /// The parts before and after an edit, which its arm repeats. None is empty.
+    fn copied(&self, edit: &Edit) -> impl Iterator<Item = Range<usize>> + use<> {
+        let parts = [self.range.start..edit.range.start, edit.range.end..self.range.end];
+        parts.into_iter().filter(|part| !part.is_empty())
+    }
+}
+
 /// How a switch is written. Of two sites with one range, the earlier form is the outer one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Form {
@@ -117,10 +125,7 @@ impl<'a> Planner<'a> {
                 let read = self.copy_size(&self.tree[change.node].range, edit);
                 self.spend(site.function, self.copy_size(&site.range, edit), read)?;
                 // A second `impl` would clash with the first.
-                let mut copied =
-                    [site.range.start..edit.range.start, edit.range.end..site.range.end]
-                        .into_iter();
-                (!copied.any(|it| !it.is_empty() && self.holds_shared_item(&it))).then_some(())?;
+                (!site.copied(edit).any(|part| self.holds_shared_item(&part))).then_some(())?;
                 let code = self.copy(&site.range, edit);
                 (site, Arm { code, ..Arm::default() })
             }
