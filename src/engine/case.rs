@@ -30,9 +30,7 @@ impl Engines<'_> {
                 // Without probes any test may reach it.
                 _ => self.case(*at, None, None),
             };
-            let shared =
-                case.groups.iter().flat_map(|&group| baseline.roster.groups[group].tests.clone());
-            case.tests.iter().copied().chain(shared).any(|test| edited[test])
+            baseline.roster.with_groups(&case.tests, &case.groups).any(|test| edited[test])
         };
         (0..self.candidates.len()).filter(is_reached).collect()
     }
@@ -62,19 +60,14 @@ impl Engines<'_> {
                 (Vec::new(), (0..roster.groups.len()).filter(judges).collect())
             }
         };
-        let all = || {
-            tests
-                .iter()
-                .copied()
-                .chain(groups.iter().flat_map(|&group: &usize| roster.groups[group].tests.clone()))
-        };
         let is_named = |test: &TestId| {
             candidate.killers().iter().any(|it| Test::is_named(&roster.tests[*test].name, it))
         };
         let in_use = |test: &TestId| baseline.ledger.standing(*test) != Standing::Out;
         let search = if options.kill_matrix || !candidate.killers().is_empty() {
             Search::Each(
-                all()
+                roster
+                    .with_groups(&tests, &groups)
                     .filter(|test| in_use(test) && (options.kill_matrix || is_named(test)))
                     .collect(),
             )

@@ -15,8 +15,7 @@ const SLOW: Duration = Duration::from_millis(30);
 
 /// Every test that runs the mutated code, sorted.
 pub fn covering(roster: &Roster, ledger: &Ledger, case: &Case) -> Vec<TestId> {
-    let shared = case.groups.iter().flat_map(|&group| roster.groups[group].tests.clone());
-    let mut tests: Vec<_> = case.tests.iter().copied().chain(shared).collect();
+    let mut tests: Vec<_> = roster.with_groups(&case.tests, &case.groups).collect();
     let pages = ledger.pages();
     tests.retain(|&test| pages.standing(test) != Standing::Out);
     tests.sort_unstable();

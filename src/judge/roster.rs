@@ -68,6 +68,12 @@ impl Roster {
         });
     }
 
+    /// These tests, and then all those of these groups.
+    pub fn with_groups(&self, tests: &[TestId], groups: &[usize]) -> impl Iterator<Item = TestId> {
+        let shared = groups.iter().flat_map(|&group| self.groups[group].tests.clone());
+        tests.iter().copied().chain(shared)
+    }
+
     /// What these tests of one group need unmutated, at the most.
     pub fn usage(&self, tests: &[TestId]) -> Usage {
         let group = &self.groups[self.tests[tests[0]].group];
