@@ -160,7 +160,6 @@ pub fn survey(
     for ((settled, batch, readings), alone) in settled.into_iter().zip(groups) {
         let group = &mut roster.groups[batch.group];
         (group.together, group.usage) = (settled.together, settled.shared.usage);
-        group.has_state = group.usage.disk > 0 || stage.programs[batch.group].has_state;
         reach.note(batch.group, None, readings);
         broken.extend(settled.broken);
         let singles = alone.into_iter().map(|it| (Batch::of(&roster, it.test), it.last));

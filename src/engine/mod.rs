@@ -21,6 +21,7 @@ mod seed;
 mod services;
 mod shell;
 mod stage;
+mod state;
 mod suite;
 mod switch;
 mod tree;

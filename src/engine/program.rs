@@ -4,26 +4,16 @@ use super::build::Built;
 use super::libtest::{self, HarnessArgs};
 use super::outcome::ending;
 use super::{Lab, Slot};
-use crate::cargo::{Launch, Unit, shim};
+use crate::cargo::{Launch, shim};
 use crate::judge::{Batch, Roster};
 use crate::model::{Status, Stop};
 use crate::sandbox::{Env, Exit, Job, View};
-use crate::snapshot::is_rust;
 use anyhow::Result;
-use regex::bytes::Regex;
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 /// Of each stream of a test, this much is kept, and this much more for each test in the batch.
 const KEPT: (usize, usize) = (32 << 10, 256);
-
-/// A `static` that can change, or a change to the whole process.
-static STATE: LazyLock<Regex> = LazyLock::new(|| {
-    let statics =
-        r"(?m)^[^/\n]*\bstatic\s+(mut\b|ref\b|\w+\s*:\s*[\w:]*(Atomic|Mutex|Lock|Once|Lazy|Cell))";
-    Regex::new(&format!(r"{statics}|\b(set_var|set_current_dir)\(")).expect("a valid pattern")
-});
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -34,8 +24,6 @@ pub struct Program {
     pub launch: Launch,
     pub kind: Kind,
     pub is_doctest: bool,
-    /// Its source, or that of a library of the workspace, has state that outlives a test.
-    pub has_state: bool,
     /// The files that it was compiled from, as far as they are its own.
     pub files: Vec<PathBuf>,
 }
@@ -60,15 +48,6 @@ impl Program {
     /// The test programs of a build and the checks, without doctests.
     pub fn all(lab: &Lab, built: &Built) -> Vec<Program> {
         let runner = lab.project.runner();
-        let has_state = |unit: &Unit| {
-            let files =
-                unit.files.iter().map(|file| shim::unmirrored(file)).filter(|file| is_rust(file));
-            files.filter_map(|file| lab.snapshot.read(&file).ok()).any(|text| STATE.is_match(&text))
-        };
-        let libraries_have_state = built
-            .units
-            .iter()
-            .any(|unit| unit.executable.is_none() && !unit.at_build_time && has_state(unit));
         let mut programs = Vec::new();
         for mut launch in built.launches.iter().cloned() {
             let path = launch.cwd.join(&launch.command[0]);
@@ -93,7 +72,6 @@ impl Program {
                 launch,
                 kind,
                 is_doctest: false,
-                has_state: libraries_have_state || has_state(unit),
                 files,
             });
         }
@@ -108,7 +86,6 @@ impl Program {
             },
             kind: Kind::Whole { name: check.name.clone(), must_fail: false },
             is_doctest: false,
-            has_state: false,
             files: Vec::new(),
         }));
         programs

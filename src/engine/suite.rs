@@ -6,7 +6,7 @@ use super::doctests::Doctests;
 use super::program::Kind;
 use super::stage::{Crew, Stage};
 use super::tree::Tree;
-use super::{Lab, Slot};
+use super::{Lab, Slot, state};
 use crate::judge::{Batch, End};
 use crate::model::Engine;
 use anyhow::Result;
@@ -31,8 +31,9 @@ impl Suite {
     ) -> Result<Suite> {
         let survey = |slots: &mut [Slot], doctests: Vec<Doctests>| {
             let mut stage = Stage::new(lab, tree, built, &doctests);
-            let baseline =
+            let mut baseline =
                 lab.watch.time("baseline", || baseline::survey(lab, slots, &mut stage, engine))?;
+            state::mark(lab, &built.units, &stage, &mut baseline.roster);
             anyhow::Ok(Suite { stage, doctests, baseline })
         };
         let mut suite = survey(slots, doctests)?;

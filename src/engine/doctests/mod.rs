@@ -81,7 +81,6 @@ impl Doctests {
             launch,
             kind,
             is_doctest: true,
-            has_state: false,
             files: file.into_iter().collect(),
         }
     }
