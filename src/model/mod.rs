@@ -1,5 +1,6 @@
 //! The nouns of a run. Depends on no other module.
 
+mod advice;
 mod event;
 mod mutant;
 mod run;
@@ -7,9 +8,10 @@ mod score;
 mod status;
 mod verdict;
 
+pub use advice::{Place, TestPlace, Why, WhyKind};
 pub use event::Event;
 pub use mutant::Mutant;
 pub use run::{FORMAT, Judged, Lines, Report, Run, Shard, Timing, Versions};
-pub use score::Score;
+pub use score::{Estimate, Score};
 pub use status::{Status, Stop};
 pub use verdict::{Blocked, BlockedKind, Engine, Finding, Verdict};

@@ -24,6 +24,9 @@ pub struct Report {
     pub summary: Score,
     /// In the order of `nsmut list`.
     pub mutants: Vec<Judged>,
+    /// How many mutants the whole run has; 0 if that is not known.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub planned: usize,
     /// Every test that judged.
     pub tests: Vec<String>,
     /// `killed_by` holds every killer, and not only the first.
@@ -40,6 +43,10 @@ pub struct Report {
     pub shard: Option<Shard>,
     pub seconds: f64,
     pub timings: Vec<Timing>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Report {

@@ -1,3 +1,4 @@
+use super::{Place, TestPlace, Why};
 use serde::{Deserialize, Serialize};
 
 /// What the tests say about a mutant.
@@ -115,6 +116,18 @@ pub struct Finding {
     /// Why this hand-written mutant fails the run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
+    /// Why it survived, where nsmut can tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<Why>,
+    /// Of a miss: the test that comes most directly to this code, or to `nearest_reached`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closest_test: Option<TestPlace>,
+    /// Of unreached code: the nearest place that a test does reach.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nearest_reached: Option<Place>,
+    /// The source of a test that kills it, once `nsmut suggest` has found one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suggested_test: Option<String>,
 }
 
 impl Finding {
@@ -133,6 +146,10 @@ impl Finding {
             known: false,
             lost_killers: Vec::new(),
             fault: None,
+            why: None,
+            closest_test: None,
+            nearest_reached: None,
+            suggested_test: None,
         }
     }
 
