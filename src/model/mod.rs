@@ -6,12 +6,14 @@ mod mutant;
 mod run;
 mod score;
 mod status;
+mod unchecked;
 mod verdict;
 
 pub use advice::{Place, TestPlace, Why, WhyKind};
 pub use event::Event;
 pub use mutant::Mutant;
-pub use run::{FORMAT, Judged, Lines, Report, Run, Shard, Timing, Versions};
+pub use run::{FORMAT, Judged, Report, Run, Shard, Timing, Versions};
 pub use score::{Estimate, Score};
 pub use status::{Status, Stop};
+pub use unchecked::{Lines, Reason};
 pub use verdict::{Blocked, BlockedKind, Engine, Finding, Verdict};

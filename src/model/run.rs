@@ -1,4 +1,4 @@
-use super::{Finding, Mutant, Score, Status, Verdict};
+use super::{Finding, Lines, Mutant, Score, Status, Verdict};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -37,7 +37,7 @@ pub struct Report {
     pub of_change: bool,
     /// The run was confined to earlier misses.
     pub only_missed: bool,
-    /// Changed lines of code that have no mutant.
+    /// Changed lines of code that went unjudged.
     pub unchecked: Vec<Lines>,
     pub min_score: Option<f64>,
     pub shard: Option<Shard>,
@@ -89,14 +89,6 @@ pub struct Versions {
     pub nsmut: String,
     pub rustc: String,
     pub commit: Option<String>,
-}
-
-/// Lines `first` to `last` of a file, both included.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Lines {
-    pub file: String,
-    pub first: usize,
-    pub last: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -25,7 +25,7 @@ pub fn lines(change: &Change, file: &SourceFile) -> Vec<Lines> {
         }
         match spans.last_mut() {
             Some(span) if span.last + 1 == line => span.last = line,
-            _ => spans.push(Lines { file: file.path.clone(), first: line, last: line }),
+            _ => spans.push(Lines::new(&file.path, line, line)),
         }
     }
     spans
