@@ -16,7 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # --since needs the merge base
+          fetch-depth: 2 # --since needs the commit before
           persist-credentials: false
       - name: Allow user namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
@@ -33,11 +33,11 @@ jobs:
         run: command -v nsmut || cargo install --locked --git https://example.com/NSMUT.git nsmut
       - name: Test the change
         id: run
-        env:
-          BASE: ${{ github.event.pull_request.base.sha || 'HEAD~' }}
+        # A pull request is checked out as its merge into the base branch, which is the first parent.
+        # The event's `base.sha` can be older, and would bring in the changes of others.
         run: |
           rm -f target/nsmut/report.* # the cache holds those of another run
-          nsmut run --since "$BASE"
+          nsmut run --since HEAD^1
       - name: Annotate the change
         id: annotate
         if: ${{ !cancelled() && hashFiles('target/nsmut/report.json') }}

@@ -18,7 +18,8 @@ nsmut-changed:
     when: always
   script:
     - rm -f target/nsmut/report.* # the cache holds those of another run
-    - nsmut run --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+    # A merged results pipeline holds the whole target branch, and only it sets the first variable.
+    - nsmut run --since "${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
   after_script:
     - nsmut report --format junit > target/junit.xml
   artifacts:

@@ -1,45 +1,52 @@
-# Tests every mutant in an Indexed Job, then joins the shards:
+# Tests every mutant in four pods, whose results you then fetch and join:
 #
 #     kubectl apply -f kubernetes.yaml
-#     kubectl wait --for=condition=complete --timeout=6h job/nsmut-shards
-#     kubectl patch job/nsmut-merge --patch '{"spec":{"suspend":false}}'
-#     kubectl logs --follow job/nsmut-merge
+#     kubectl rollout status --timeout=6h statefulset/nsmut
+#     for i in 0 1 2 3; do
+#         mkdir -p target/shards/$i
+#         kubectl exec nsmut-$i -- tar -cC /results/shard --exclude=./build . | tar -xC target/shards/$i
+#     done
+#     kubectl delete -f kubernetes.yaml
+#     nsmut merge -o target/nsmut target/shards/*
 #
 # The image holds Rust, nsmut, and the project with its dependencies fetched, as its working folder.
-apiVersion: v1
-kind: PersistentVolumeClaim
+#
+# Each pod has a volume of its own, since a pod with `hostUsers: false` cannot mount NFS, which most
+# shared volumes are. The volumes outlive the pods, so an evicted shard or the next night's run
+# starts from what is there.
+apiVersion: apps/v1
+kind: StatefulSet
 metadata:
-  name: nsmut-results
+  name: nsmut
 spec:
-  accessModes: [ReadWriteMany]
-  resources:
-    requests:
-      storage: 50Gi
----
-apiVersion: batch/v1
-kind: Job
-metadata:
-  name: nsmut-shards
-spec:
-  completionMode: Indexed
-  completions: 4 # also in --shard below: a pod learns its index, but not the count
-  parallelism: 4
-  backoffLimitPerIndex: 2 # an evicted shard resumes from the volume
+  replicas: 4 # also in --shard below: a pod learns its index, but not the count
+  podManagementPolicy: Parallel
+  serviceName: nsmut
+  selector:
+    matchLabels: { app: nsmut }
   template:
+    metadata:
+      labels: { app: nsmut }
     spec:
-      restartPolicy: Never
       automountServiceAccountToken: false
       enableServiceLinks: false
       hostUsers: false # an unmasked /proc requires it
-      containers:
+      # A pod is ready when its shard has ended. `kubectl logs nsmut-0 -c shard` follows it.
+      initContainers:
         - name: shard
           image: example.com/YOUR-PROJECT
           command: [sh, -c]
-          # Status 2 means misses, and whether those fail the run is for the merge to say.
+          # A failure here would restart the shard without end. The merge fails for misses, and for a
+          # shard that has no finished report.
           args:
-            - nsmut run --offline --shard "$JOB_COMPLETION_INDEX/4" -o "$RESULTS/shards/$JOB_COMPLETION_INDEX" || [ $? -eq 2 ]
+            - |
+              rm -f "$RESULTS"/shard/report.*
+              nsmut run --offline --shard "$INDEX/4" -o "$RESULTS/shard" || true
           env:
             - { name: RESULTS, value: /results }
+            - name: INDEX
+              valueFrom:
+                fieldRef: { fieldPath: "metadata.labels['apps.kubernetes.io/pod-index']" }
           resources:
             limits: { cpu: "4", memory: 16Gi }
           # nsmut makes its own namespaces, which the default profiles forbid.
@@ -49,32 +56,17 @@ spec:
             appArmorProfile: { type: Unconfined }
           volumeMounts:
             - { name: results, mountPath: /results }
-      volumes:
-        - name: results
-          persistentVolumeClaim: { claimName: nsmut-results }
----
-apiVersion: batch/v1
-kind: Job
-metadata:
-  name: nsmut-merge
-spec:
-  suspend: true
-  backoffLimit: 0
-  template:
-    spec:
-      restartPolicy: Never
-      automountServiceAccountToken: false
-      hostUsers: false
       containers:
-        - name: merge
-          image: example.com/YOUR-PROJECT
-          command: [sh, -c]
-          args:
-            - nsmut merge -o "$RESULTS/merged" "$RESULTS"/shards/*
-          env:
-            - { name: RESULTS, value: /results }
-          volumeMounts:
-            - { name: results, mountPath: /results }
-      volumes:
         - name: results
-          persistentVolumeClaim: { claimName: nsmut-results }
+          image: example.com/YOUR-PROJECT
+          command: [sleep, infinity]
+          volumeMounts:
+            - { name: results, mountPath: /results, readOnly: true }
+  volumeClaimTemplates:
+    - metadata:
+        name: results
+      spec:
+        accessModes: [ReadWriteOnce] # of a class that gives ext4, XFS or Btrfs
+        resources:
+          requests:
+            storage: 20Gi
