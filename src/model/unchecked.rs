@@ -6,11 +6,13 @@ pub struct Lines {
     pub file: String,
     pub first: usize,
     pub last: usize,
+    #[serde(default)]
+    pub reason: Reason,
 }
 
 impl Lines {
     pub fn new(file: &str, first: usize, last: usize) -> Lines {
-        Lines { file: file.into(), first, last }
+        Lines { file: file.into(), first, last, reason: Reason::default() }
     }
 }
 

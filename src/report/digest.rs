@@ -1,9 +1,9 @@
 //! What in a run needs a person's attention, most urgent first.
 
+use super::causes::{self, Cause};
 use super::words::{self, count};
-use crate::model::{Finding, Judged, Lines, Report, Verdict};
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use crate::model::{Finding, Judged, Lines, Reason, Report, Verdict};
+use std::collections::HashSet;
 
 pub struct Section<'a> {
     pub title: &'static str,
@@ -12,28 +12,45 @@ pub struct Section<'a> {
     pub entries: Vec<Entry<'a>>,
 }
 
+#[derive(Default)]
 pub struct Entry<'a> {
-    /// The function of a miss. Entries of one group are neighbours.
-    pub group: Option<String>,
-    /// The mutant that the entry is about, or the first of several.
-    pub first: Option<&'a Judged>,
-    several: bool,
     pub text: String,
-    pub note: Option<String>,
+    pub notes: Vec<String>,
+    /// The mutant that the entry is about, or the one that stands for its cause.
+    pub first: Option<&'a Judged>,
+    /// Further misses of the same cause.
+    pub others: Vec<&'a Judged>,
 }
 
 impl<'a> Entry<'a> {
     fn plain(text: String) -> Entry<'a> {
-        Entry { group: None, first: None, several: false, text, note: None }
+        Entry { text, ..Entry::default() }
     }
 
-    fn of(judged: &'a Judged, note: Option<String>) -> Entry<'a> {
-        Entry { first: Some(judged), note, ..Entry::plain(judged.mutant.name.clone()) }
+    fn of(judged: &'a Judged, notes: Vec<String>) -> Entry<'a> {
+        Entry { text: judged.mutant.name.clone(), notes, first: Some(judged), others: Vec::new() }
     }
 
-    /// The mutant, if the entry is about just one.
-    pub fn only(&self) -> Option<&'a Judged> {
-        self.first.filter(|_| !self.several)
+    fn of_cause(Cause { misses }: Cause<'a>) -> Entry<'a> {
+        let first @ Judged { mutant, finding } = misses[0];
+        let notes = words::lost(finding).into_iter().chain(words::advice(finding)).collect();
+        let mut entry = Entry { others: misses[1..].to_vec(), ..Entry::of(first, notes) };
+        if entry.is_unreached_code() {
+            let phrase = unreached_code(misses.len(), &mutant.function);
+            entry.text = format!("{}:{}:{}: {phrase}", mutant.file, mutant.line, mutant.column);
+        }
+        entry
+    }
+
+    /// Several mutants that no test reaches. What each of them changes is beside the point.
+    pub fn is_unreached_code(&self) -> bool {
+        !self.others.is_empty()
+            && self.first.is_some_and(|it| it.finding.verdict == Verdict::Unreached)
+    }
+
+    /// The other misses that `text` does not speak of.
+    pub fn unnamed(&self) -> &[&'a Judged] {
+        if self.is_unreached_code() { &[] } else { &self.others }
     }
 }
 
@@ -42,25 +59,45 @@ pub fn fails(finding: &Finding) -> bool {
     finding.is_new_miss() || finding.fault.is_some() || finding.verdict == Verdict::Error
 }
 
+/// More than a gap in the tests: something that worked no longer does.
+pub fn is_grave(finding: &Finding) -> bool {
+    finding.verdict == Verdict::Error || finding.fault.is_some() || !finding.lost_killers.is_empty()
+}
+
 /// The sections that have entries.
 pub fn sections(report: &Report) -> Vec<Section<'_>> {
     let noted = |note: fn(&Finding) -> Option<String>| -> Vec<Entry> {
-        let entry = |judged| Some(Entry::of(judged, Some(note(&judged.finding)?)));
+        let entry = |judged| Some(Entry::of(judged, vec![note(&judged.finding)?]));
         report.mutants.iter().filter_map(entry).collect()
     };
-    let known = report.mutants.iter().filter(|judged| judged.finding.known);
+    let by_cause = |wanted: fn(&Finding) -> bool| -> Vec<Entry> {
+        let misses = report.mutants.iter().filter(|judged| wanted(&judged.finding));
+        causes::of(misses).into_iter().map(Entry::of_cause).collect()
+    };
     let sections = [
         ("Could not be judged", true, noted(trouble)),
         ("Hand-written mutants that fail the run", true, noted(|finding| finding.fault.clone())),
-        ("Detected before the change, missed now", true, noted(words::lost)),
-        ("Missed", true, misses(report)),
-        ("Known misses", false, known.map(|judged| Entry::of(judged, None)).collect()),
+        (
+            "Detected before the change, missed now",
+            true,
+            by_cause(|it| !it.lost_killers.is_empty()),
+        ),
+        ("Missed", true, by_cause(|it| it.is_new_miss() && !is_grave(it))),
+        ("Known misses", false, by_cause(|it| it.known)),
         ("Blocked by the sandbox", false, noted(words::blocked)),
-        ("Changed lines that have no mutant", false, report.unchecked.iter().map(lines).collect()),
+        ("Changed lines that were not judged", false, unjudged(report).map(lines).collect()),
         ("Tests that kill nothing", false, idle_tests(report)),
     ];
     let filled = sections.into_iter().filter(|(_, _, entries)| !entries.is_empty());
     filled.map(|(title, fails, entries)| Section { title, fails, entries }).collect()
+}
+
+/// What a list leaves out: `12 more`, or `12 more, with 30 mutants`.
+pub fn rest(entries: &[Entry]) -> String {
+    match entries.iter().map(|entry| entry.others.len()).sum::<usize>() {
+        0 => format!("{} more", entries.len()),
+        others => format!("{} more, with {} mutants,", entries.len(), entries.len() + others),
+    }
 }
 
 fn trouble(finding: &Finding) -> Option<String> {
@@ -69,12 +106,14 @@ fn trouble(finding: &Finding) -> Option<String> {
     (finding.verdict == Verdict::Error).then(|| cause.to_owned())
 }
 
-fn lines<'a>(Lines { file, first, last }: &Lines) -> Entry<'a> {
-    Entry::plain(if first == last {
-        format!("{file}:{first}")
-    } else {
-        format!("{file}:{first}-{last}")
-    })
+/// What one shard did not try, another may have.
+pub fn unjudged(report: &Report) -> impl Iterator<Item = &Lines> {
+    report.unchecked.iter().filter(|it| report.shard.is_none() || it.reason != Reason::NotTried)
+}
+
+fn lines<'a>(Lines { file, first, last, reason }: &Lines) -> Entry<'a> {
+    let end = if first == last { String::new() } else { format!("-{last}") };
+    Entry::plain(format!("{file}:{first}{end}: {}", reason.text()))
 }
 
 /// Only a whole run that sought every killer can tell.
@@ -90,38 +129,7 @@ fn idle_tests(report: &Report) -> Vec<Entry<'_>> {
     report.tests.iter().filter(|test| !killers.contains(test)).cloned().map(Entry::plain).collect()
 }
 
-/// The misses that no other section lists, by function, those with the most survivors first: a
-/// survivor shows a weak test, which no coverage tool would.
-fn misses(report: &Report) -> Vec<Entry<'_>> {
-    let mut functions = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
-    for judged @ Judged { mutant, finding } in &report.mutants {
-        if finding.is_new_miss() && finding.fault.is_none() && finding.lost_killers.is_empty() {
-            let (ran, unreached) = functions.entry((&mutant.file, &mutant.function)).or_default();
-            if finding.verdict == Verdict::Unreached { unreached } else { ran }.push(judged);
-        }
-    }
-    let mut functions = Vec::from_iter(functions);
-    functions.sort_by_key(|(_, (ran, unreached))| Reverse((ran.len(), unreached.len())));
-
-    let mut entries = Vec::new();
-    for ((file, function), (ran, unreached)) in functions {
-        let group = function.as_ref().map_or(file.clone(), |name| format!("{name} in {file}"));
-        let unreached = match unreached[..] {
-            [] => None,
-            [only] => Some(Entry::of(only, None)),
-            [first @ Judged { mutant, .. }, ..] => {
-                let phrase = unreached_code(unreached.len(), function);
-                let text = format!("{file}:{}:{}: {phrase}", mutant.line, mutant.column);
-                Some(Entry { several: true, text, ..Entry::of(first, None) })
-            }
-        };
-        let all = ran.into_iter().map(|judged| Entry::of(judged, None)).chain(unreached);
-        entries.extend(all.map(|entry| Entry { group: Some(group.clone()), ..entry }));
-    }
-    entries
-}
-
-/// One phrase for all the unreached mutants of a function.
+/// One phrase for the mutants of an unreached branch or function.
 pub fn unreached_code(mutants: usize, function: &Option<String>) -> String {
     let place = function.as_ref().map_or("outside functions".into(), |name| format!("in {name}"));
     format!("no test reaches {} {place}", count(mutants, "mutant"))

@@ -2,7 +2,7 @@
 
 use super::digest::{self, Entry};
 use super::{markdown, text, words};
-use crate::model::{Finding, Judged, Mutant, Report, Verdict};
+use crate::model::{Judged, Mutant, Report};
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Write};
@@ -10,6 +10,7 @@ use std::path::Path;
 
 /// GitHub silently drops a step's further annotations of the same level.
 const MOST_OF_A_LEVEL: usize = 10;
+const MOST_OF_A_CAUSE: usize = 5;
 /// GitHub drops a larger summary.
 const SUMMARY_BYTES: usize = 1 << 20;
 
@@ -25,7 +26,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let placed = entries.filter_map(|entry| Some((entry, entry.first?)));
     let (errors, warnings): (Vec<_>, Vec<_>) = placed
         .filter(|(_, judged)| seen.insert(&judged.mutant.id))
-        .partition(|(_, judged)| is_grave(&judged.finding));
+        .partition(|(_, judged)| digest::is_grave(&judged.finding));
 
     let mut left_out = 0;
     for (level, entries) in [("error", errors), ("warning", warnings)] {
@@ -50,16 +51,18 @@ fn append_summary(report: &Report, path: &Path) -> io::Result<()> {
     markdown::write(report, room, &mut file)
 }
 
-/// More than a gap in the tests: something that worked no longer does.
-fn is_grave(finding: &Finding) -> bool {
-    finding.verdict == Verdict::Error || finding.fault.is_some() || !finding.lost_killers.is_empty()
-}
-
 fn message(entry: &Entry, judged: &Judged) -> String {
-    match entry.only() {
-        Some(_) => format!("{}\nnsmut show {}", words::message(judged), judged.mutant.id),
-        None => text::cut(&entry.text, 1_000).into_owned(),
+    let fitted = |line: &str| text::cut(&text::line(line), 400).into_owned();
+    let mut lines = match entry.is_unreached_code() {
+        true => [&entry.text].into_iter().chain(&entry.notes).map(|line| fitted(line)).collect(),
+        false => vec![words::message(judged)],
+    };
+    let others = entry.unnamed().iter().take(MOST_OF_A_CAUSE);
+    lines.extend(others.map(|it| fitted(&format!("also {}", words::headline(it)))));
+    if let more @ 1.. = entry.unnamed().len().saturating_sub(MOST_OF_A_CAUSE) {
+        lines.push(format!("and {more} more"));
     }
+    format!("{}\nnsmut show {}", lines.join("\n"), judged.mutant.id)
 }
 
 fn place(git_prefix: &str, mutant: &Mutant) -> String {

@@ -122,7 +122,9 @@ fn case(git_prefix: &str, judged: &Judged, with_diff: bool) -> io::Result<Vec<u8
     }
     if outcome <= Outcome::Failure && with_diff {
         let evidence = text::output(finding.evidence.as_deref().unwrap_or_default());
-        for part in [&*text::hunks(&mutant.diff), &evidence] {
+        let test = finding.suggested_test.as_deref().map(text::output);
+        let test = test.map(|test| format!("{}:\n{test}", words::SUGGESTED));
+        for part in [&*text::hunks(&mutant.diff), &evidence].into_iter().chain(test.as_deref()) {
             body += &format!("\n{}", text::cut(part, 2_000));
         }
     }

@@ -3,14 +3,17 @@
 
 use super::digest::{self, Entry, Section};
 use super::{text, words};
-use crate::model::Report;
+use crate::model::{Judged, Report};
 use std::io::{self, Write};
 
 /// GitHub refuses a longer comment.
 pub const COMMENT_BYTES: usize = 65_536;
 /// Kept free for the heading and the last line of each later section.
 const RESERVE: usize = 2_000;
-const MOST_DIFFS: usize = 20;
+const MOST_DIFFS: usize = 10;
+/// Further entries are folded away, so that a comment stays short on the page.
+const MOST_UNFOLDED: usize = 10;
+const MOST_OF_A_CAUSE: usize = 5;
 
 pub fn write(report: &Report, most_bytes: usize, out: &mut impl Write) -> io::Result<()> {
     let mut page = format!("## Mutation score: {}\n\n", words::score(report));
@@ -28,50 +31,63 @@ pub fn write(report: &Report, most_bytes: usize, out: &mut impl Write) -> io::Re
 }
 
 fn section(Section { title, fails, entries }: &Section, room: usize) -> String {
-    let mut list = String::new();
+    let (mut items, mut bytes) = (Vec::new(), 0);
     for (index, entry) in entries.iter().enumerate() {
-        let mut item = String::new();
-        if let Some(group) = &entry.group
-            && (index == 0 || entries[index - 1].group != entry.group)
-        {
-            item += &format!("\n#### {}\n\n", span(group));
-        }
-        item += &bullet(entry, *fails && index < MOST_DIFFS);
-        let item = text::without_commands(&item);
-        if list.len() + item.len() > room {
-            list += &format!("\n… and {} more in `report.html`.\n", entries.len() - index);
+        let item = text::without_commands(&bullet(entry, *fails && index < MOST_DIFFS));
+        bytes += item.len();
+        if bytes > room {
+            items.push(format!("\n… and {} in `report.html`.\n", digest::rest(&entries[index..])));
             break;
         }
-        list += &item;
+        items.push(item);
     }
-    let list = list.trim_start_matches('\n');
-    if *fails {
-        format!("\n### {title}\n\n{list}")
-    } else {
-        format!("\n<details><summary>{title} ({})</summary>\n\n{list}\n</details>\n", entries.len())
+    let folded = |title: &str, items: &[String]| {
+        format!("\n<details><summary>{title}</summary>\n\n{}\n</details>\n", items.concat())
+    };
+    match items.split_at_checked(MOST_UNFOLDED) {
+        _ if !*fails => folded(&format!("{title} ({})", entries.len()), &items),
+        Some((first, rest @ [_, ..])) => {
+            let more = format!("{} more", entries.len() - MOST_UNFOLDED);
+            format!("\n### {title}\n\n{}{}", first.concat(), folded(&more, rest))
+        }
+        _ => format!("\n### {title}\n\n{}", items.concat()),
     }
 }
 
 fn bullet(entry: &Entry, with_diff: bool) -> String {
     let mut item = format!("- {}", span(&entry.text));
-    if let Some(judged) = entry.only() {
-        let id = span(words::short_id(&judged.mutant));
-        item += &format!(" **{}** {id}", judged.finding.verdict.name());
-    }
-    if let Some(note) = &entry.note {
-        item += &format!("\\\n  {}", span(&text::output(note)));
-    }
+    item.extend(entry.first.map(tag));
+    item.extend(entry.notes.iter().map(|note| format!("\\\n  {}", span(&text::output(note)))));
     item += "\n";
-    if let Some(judged) = entry.only().filter(|judged| with_diff && !judged.mutant.diff.is_empty())
-    {
-        let diff = text::hunks(&judged.mutant.diff);
-        let diff = text::cut(&diff, 1_500);
-        let fence = fence(&diff, 3);
-        item.extend(
-            format!("{fence}diff\n{diff}\n{fence}").lines().map(|line| format!("  {line}\n")),
-        );
+    if let Some(Judged { mutant, finding }) = entry.first.filter(|_| with_diff) {
+        if !mutant.diff.is_empty() && !entry.is_unreached_code() {
+            item += &block("diff", &text::hunks(&mutant.diff));
+        }
+        if let Some(test) = &finding.suggested_test {
+            item += &format!("\n  {}:\n{}", words::SUGGESTED, block("rust", &text::output(test)));
+        }
+    }
+    for other in entry.unnamed().iter().take(MOST_OF_A_CAUSE) {
+        item += &format!("  - also {}{}\n", span(&other.mutant.name), tag(other));
+    }
+    if let more @ 1.. = entry.unnamed().len().saturating_sub(MOST_OF_A_CAUSE) {
+        item += &format!("  - and {more} more\n");
     }
     item
+}
+
+fn tag(Judged { mutant, finding }: &Judged) -> String {
+    format!(" **{}** {}", finding.verdict.name(), span(words::short_id(mutant)))
+}
+
+/// A code block within a bullet.
+fn block(language: &str, code: &str) -> String {
+    let code = text::cut(code, 1_500);
+    let fence = fence(&code, 3);
+    format!("{fence}{language}\n{code}\n{fence}")
+        .lines()
+        .map(|line| format!("  {line}\n"))
+        .collect()
 }
 
 fn span(code: &str) -> String {

@@ -1,5 +1,6 @@
 //! Everything that a person or another program reads: a file for each format.
 
+mod causes;
 mod digest;
 mod github;
 mod html;

@@ -1,4 +1,6 @@
-//! SARIF 2.1.0: a result for each miss, and for whatever else fails the run.
+//! SARIF 2.1.0: a result for each mutant that fails the run.
+//!
+//! Known misses are left out: GitHub ignores `suppressions`, and would open an alert for each.
 
 use super::source::Sources;
 use super::{digest, json, text, words};
@@ -46,15 +48,17 @@ impl Serialize for Results<'_> {
 
 pub fn write(run: &Run, out: &mut impl Write) -> io::Result<()> {
     let report = &run.report;
-    let wanted = |judged: &&Judged| digest::fails(&judged.finding) || judged.finding.known;
-    let mut mutants = Vec::from_iter(report.mutants.iter().filter(wanted));
-    mutants.sort_by_key(|judged| !digest::fails(&judged.finding));
+    let mut mutants = Vec::from_iter(report.mutants.iter().filter(|it| digest::fails(&it.finding)));
     let mut notes = words::caveats(report);
+    if let known @ 1.. = report.mutants.iter().filter(|it| it.finding.known).count() {
+        notes.push(format!("Known misses have no result; this run has {known}."));
+    }
     if let left_out @ 1.. = mutants.len().saturating_sub(MOST_RESULTS) {
         notes.push(format!("{left_out} more results do not fit in this file."));
         mutants.truncate(MOST_RESULTS);
     }
-    let notes = Vec::from_iter(notes.iter().map(|note| json!({ "message": { "text": note } })));
+    let notes =
+        Vec::from_iter(notes.iter().map(|note| json!({ "message": { "text": plain(note) } })));
     let analysis = Analysis {
         tool: json!({
             "driver": { "name": "nsmut", "version": report.versions.nsmut, "rules": rules() },
@@ -94,25 +98,33 @@ fn result(judged: &Judged, git_prefix: &str, sources: &Sources) -> Value {
     let (rule, level) = match finding {
         Finding { fault: Some(_), .. } => (FAULT_RULE, "error"),
         Finding { verdict: Verdict::Error, .. } => (Verdict::Error.name(), "error"),
-        Finding { verdict, known, .. } => (verdict.name(), if *known { "note" } else { "warning" }),
+        Finding { verdict, .. } => (verdict.name(), "warning"),
     };
-    let path = format!("{git_prefix}{}", mutant.file);
-    let uri = utf8_percent_encode(&path, NOT_IN_A_PATH).to_string();
+    let artifact = |file: &str| {
+        let uri = utf8_percent_encode(&format!("{git_prefix}{file}"), NOT_IN_A_PATH).to_string();
+        json!({ "uri": uri, "uriBaseId": "%SRCROOT%" })
+    };
+    let reached = finding.nearest_reached.iter();
+    let reached = reached.map(|it| ("nearest code that a test runs", &it.file, it.line));
+    let test = finding.closest_test.iter().map(|it| ("closest test", &it.file, it.line));
+    let related = reached.chain(test).enumerate().map(|(id, (what, file, line))| {
+        let place = json!({ "artifactLocation": artifact(file), "region": { "startLine": line } });
+        json!({ "id": id, "message": { "text": what }, "physicalLocation": place })
+    });
     let std::ops::Range { start, end } = sources.span(mutant);
-    let suppressions = finding.known.then(|| json!({ "kind": "external" }));
     json!({
         "ruleId": rule,
         "level": level,
         "message": { "text": plain(&text::cut(&words::message(judged), 800)) },
         "locations": [{ "physicalLocation": {
-            "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" },
+            "artifactLocation": artifact(&mutant.file),
             "region": {
                 "startLine": start.line, "startColumn": start.column,
                 "endLine": end.line, "endColumn": end.column,
             },
         } }],
         "partialFingerprints": { "nsmutId/v1": mutant.id },
-        "suppressions": Vec::from_iter(suppressions),
+        "relatedLocations": Vec::from_iter(related),
     })
 }
 

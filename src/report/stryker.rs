@@ -82,6 +82,7 @@ pub fn write(run: &Run, out: &mut impl Write) -> io::Result<()> {
                 .fault
                 .as_deref()
                 .or(finding.evidence.as_deref())
+                .or(finding.why.as_ref().map(|why| &*why.text))
                 .map(text::output),
             killed_by: ids_of(&finding.killed_by),
             covered_by: ids_of(&finding.covered_by),

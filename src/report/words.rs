@@ -1,7 +1,9 @@
 //! The phrases that all formats share. They may hold users' text, which each format escapes.
 
 use super::text;
-use crate::model::{BlockedKind, Finding, Judged, Mutant, Report, Score, Verdict};
+use crate::model::{BlockedKind, Finding, Judged, Mutant, Report, Score, Verdict, Why, WhyKind};
+
+pub const SUGGESTED: &str = "Suggested test, which pins today's behaviour: read it first";
 
 /// `1 mutant`, `2 mutants`.
 pub fn count(n: usize, noun: &str) -> String {
@@ -55,14 +57,34 @@ pub fn grounds(judged: &Judged) -> Vec<String> {
     facts.extend(lost(&judged.finding));
     if !killed_by.is_empty() {
         facts.push(format!("detected by {}", names(killed_by, killed_by.len())));
-    } else if !covered_by.is_empty() {
-        facts.push(format!("run by {}", names(covered_by, *covered_by_count)));
+    } else if !covered_by.is_empty() && judged.finding.closest_test.is_none() {
+        facts.push(match *covered_by_count {
+            ..=3 => format!("run by {}", names(covered_by, *covered_by_count)),
+            many => format!("run by {many} tests"),
+        });
     }
-    if facts.is_empty() || !matches!(verdict, Verdict::Killed | Verdict::Survived) {
+    let advice = advice(&judged.finding);
+    let says_nothing = facts.is_empty() && advice.is_empty();
+    if says_nothing || !matches!(verdict, Verdict::Killed | Verdict::Survived) {
         facts.push(meaning(*verdict).to_owned());
     }
+    facts.extend(advice);
     facts.extend(blocked(&judged.finding));
     facts
+}
+
+/// What a test for a miss needs and where it belongs, a fact a line.
+pub fn advice(finding: &Finding) -> Vec<String> {
+    let why = finding.why.as_ref().map(|Why { kind, text }| match kind {
+        WhyKind::NoInput => format!("missing input: {text}"),
+        WhyKind::NoCheck => format!("missing check: {text}"),
+    });
+    let reached = finding.nearest_reached.as_ref();
+    let reached =
+        reached.map(|it| format!("nearest code that a test runs: {}:{}", it.file, it.line));
+    let test = finding.closest_test.as_ref();
+    let test = test.map(|it| format!("closest test: {} at {}:{}", it.name, it.file, it.line));
+    [why, reached, test].into_iter().flatten().collect()
 }
 
 pub fn lost(finding: &Finding) -> Option<String> {
@@ -97,16 +119,32 @@ pub fn counts(report: &Report) -> String {
     sentence
 }
 
+/// Rounded down, so that only a run without a miss shows 100.0. The hair keeps 29% from being 28.9%.
+pub fn percent(score: f64) -> String {
+    format!("{:.1}%", (score * 10.0 + 1e-9).floor() / 10.0)
+}
+
+/// What stands behind the score: `10 of 12 detected`, or the interval of an estimate.
+pub fn basis(summary: &Score) -> String {
+    match summary.estimate {
+        // Rounded outwards, so that the interval holds at least what it did.
+        Some(it) => format!("95% interval {:.0}% to {:.0}%", it.low.floor(), it.high.ceil()),
+        None => {
+            format!("{} of {} detected", summary.detected(), summary.detected() + summary.missed())
+        }
+    }
+}
+
 /// `83.3% (10 of 12 detected)`, and how that stands to `--min-score`.
 pub fn score(report: &Report) -> String {
-    let Score { score: Some(score), .. } = report.summary else {
-        return "none, since no mutant was detected or missed".to_owned();
+    let Score { score: Some(score), estimate, .. } = report.summary else {
+        return match report.summary.detected() + report.summary.missed() {
+            0 => "none, since no mutant was detected or missed".to_owned(),
+            _ => "none, since too few mutants were tested for an estimate".to_owned(),
+        };
     };
-    let detected = report.summary.detected();
-    let scored = detected + report.summary.missed();
-    // Rounded down, so that only a run without a miss shows 100.0.
-    let tenths = 1000 * detected / scored.max(1);
-    let sentence = format!("{}.{}% ({detected} of {scored} detected)", tenths / 10, tenths % 10);
+    let about = if estimate.is_some() { "about " } else { "" };
+    let sentence = format!("{about}{} ({})", percent(score), basis(&report.summary));
     match report.min_score {
         Some(least) if score < least => format!("{sentence}, below the minimum of {least}%"),
         Some(least) => format!("{sentence}, which meets the minimum of {least}%"),
@@ -118,7 +156,13 @@ pub fn score(report: &Report) -> String {
 pub fn caveats(report: &Report) -> Vec<String> {
     let mut caveats = Vec::new();
     if !report.complete {
-        caveats.push("This run is incomplete: it stopped before every mutant was judged.".into());
+        caveats.push(match (report.mutants.len(), report.planned) {
+            (judged, planned) if judged < planned => format!(
+                "This run is incomplete: it judged {judged} of {}. The next run goes on from there.",
+                count(planned, "mutant")
+            ),
+            _ => "This run is incomplete: it stopped before every mutant was judged.".into(),
+        });
     }
     if let Some(shard) = &report.shard {
         caveats.push(format!("This is shard {}/{} of a run.", shard.index, shard.count));
@@ -132,9 +176,13 @@ pub fn caveats(report: &Report) -> Vec<String> {
     caveats
 }
 
+/// `survived: replace + with - in total`.
+pub fn headline(judged: &Judged) -> String {
+    format!("{}: {}", judged.finding.verdict.name(), judged.mutant.description())
+}
+
 /// The mutant and the grounds for its verdict, a line each.
 pub fn message(judged: &Judged) -> String {
-    let headline = format!("{}: {}", judged.finding.verdict.name(), judged.mutant.description());
-    let lines = [headline].into_iter().chain(grounds(judged));
+    let lines = [headline(judged)].into_iter().chain(grounds(judged));
     Vec::from_iter(lines.map(|line| text::cut(&text::line(&line), 400).into_owned())).join("\n")
 }

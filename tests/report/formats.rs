@@ -1,5 +1,5 @@
 use crate::capture::{child, output};
-use crate::sample::{SOURCE, render, varied};
+use crate::sample::{SOURCE, estimated, render, varied};
 use nsmut::model::Report;
 use nsmut::report::Format;
 use serde_json::{Value, json};
@@ -14,6 +14,25 @@ fn json_has_a_line_for_each_mutant_and_reads_back() {
     let json = render(Format::Json, &run);
     assert_eq!(json.lines().filter(|line| line.starts_with("{\"id\":")).count(), 12);
     assert_eq!(serde_json::from_str::<Report>(&json).unwrap(), run.report);
+}
+
+#[test]
+fn json_holds_advice_and_an_estimate_only_where_there_is_one() {
+    let cut: Value = serde_json::from_str(&render(Format::Json, &estimated())).unwrap();
+    assert_eq!(cut["summary"]["estimate"], json!({ "low": 60.7, "high": 71.2 }));
+    assert_eq!(cut["mutants"][3]["why"]["kind"], "no_input");
+    assert_eq!(serde_json::from_value::<Report>(cut).unwrap(), estimated().report);
+    let whole = parsed(Format::Json);
+    assert!(whole["summary"].get("estimate").is_none() && whole["mutants"][4].get("why").is_none());
+}
+
+#[test]
+fn a_cut_run_gives_its_estimate_and_not_the_share_of_its_counts() {
+    for format in [Format::Markdown, Format::Html] {
+        let page = render(format, &estimated());
+        assert!(page.contains("about 66.0% (95% interval 60% to 72%)"), "{page}");
+        assert!(page.contains("it judged 12 of 400 mutants") && !page.contains("30.0%"), "{page}");
+    }
 }
 
 #[test]
@@ -45,14 +64,18 @@ fn github_annotates_and_appends_the_job_summary() {
 }
 
 #[test]
-fn sarif_has_a_result_for_each_miss_and_the_known_one_is_a_note() {
+fn sarif_has_a_result_for_each_miss_but_the_known_one() {
     let sarif = parsed(Format::Sarif);
     let results = sarif["runs"][0]["results"].as_array().unwrap();
     let kinds =
         results.iter().map(|it| format!("{} {}", it["ruleId"], it["level"]).replace('"', ""));
     let expected = "unreached warning, unreached warning, unreached warning, survived warning, \
-        survived warning, error error, hand_written error, flaky warning, survived note";
+        survived warning, error error, hand_written error, flaky warning";
     assert_eq!(Vec::from_iter(kinds).join(", "), expected);
+    assert!(sarif["runs"][0]["invocations"].to_string().contains("Known misses have no result"));
+    let test = &results[3]["relatedLocations"][0]["physicalLocation"];
+    assert_eq!(test["artifactLocation"]["uri"], "my%20shop/tests/shop.rs");
+    assert!(results[3]["message"]["text"].as_str().unwrap().contains("missing input: `a` always"));
 }
 
 #[test]

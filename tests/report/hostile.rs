@@ -42,6 +42,10 @@ fn judged() -> impl Strategy<Value = Judged> {
         };
         let finding = Finding {
             killed_by: Vec::from_iter(verdict.is_detected().then(|| test.clone())),
+            why: (oddity > 2).then(|| Why { kind: WhyKind::NoCheck, text: evidence.clone() }),
+            closest_test: (oddity > 3).then(|| TestPlace { name: test.clone(), file: lost.clone(), line: 1 }),
+            nearest_reached: (oddity > 4).then(|| Place { file: target.clone(), line: 1 }),
+            suggested_test: (oddity > 2).then(|| fault.clone()),
             covered_by: vec![test],
             covered_by_count: 1,
             evidence: Some(evidence),
@@ -62,7 +66,7 @@ pub fn runs(count: usize) -> Vec<Run> {
         let mut run = run_of(mutants, &[a, b, c].join("\n"));
         let report = &mut run.report;
         (report.git_prefix, report.tests, report.kill_matrix) = (prefix, vec![test], true);
-        report.unchecked = vec![Lines { file, first: 1, last: 2 }];
+        report.unchecked = vec![Lines::new(&file, 1, 2)];
         run
     });
     let mut runner = TestRunner::deterministic();

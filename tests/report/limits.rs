@@ -10,7 +10,7 @@ fn a_comment_fits_and_keeps_its_later_sections() {
     let mut run = large(10, 50, |_| Verdict::Survived);
     run.report.mutants.extend(varied().report.mutants);
     let comment = render(Format::Markdown, &run);
-    assert!(comment.len() <= 65_536 && comment.contains("more in `report.html`"));
+    assert!(comment.len() <= 65_536 && comment.contains("mutants, in `report.html`"));
     assert!(comment.contains("192.0.2.7:80"));
 }
 
@@ -22,7 +22,7 @@ fn github_gets_ten_warnings_and_a_summary_of_at_most_a_mebibyte() {
     summary.as_file().set_len(1_000_000).unwrap();
     let (out, _) = output(command.env("GITHUB_STEP_SUMMARY", summary.path()));
     assert_eq!(out.matches("::warning ").count(), 10);
-    assert!(out.contains("1990 more have no annotation"), "{out}");
+    assert!(out.contains("490 more have no annotation"), "{out}");
     assert!((1_040_000..=1 << 20).contains(&summary.as_file().metadata().unwrap().len()));
 }
 

@@ -1,6 +1,7 @@
 //! What people and programs read: the terminal, and every format of `nsmut report`.
 
 mod capture;
+mod causes;
 mod formats;
 mod hostile;
 mod limits;

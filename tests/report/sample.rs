@@ -51,6 +51,22 @@ pub fn mutant(function: &str, line: usize, old: &str, new: &str, verdict: Verdic
     Judged { mutant, finding }
 }
 
+/// An unreached mutant, and the line that tests get to.
+pub fn unreached(function: &str, line: usize, old: &str, new: &str, nearest: usize) -> Judged {
+    let mut judged = mutant(function, line, old, new, Verdict::Unreached);
+    judged.finding.nearest_reached = Some(Place { file: "src/lib.rs".into(), line: nearest });
+    judged
+}
+
+/// A run that its budget cut short. The counts alone would give 30%.
+pub fn estimated() -> Run {
+    let mut run = varied();
+    let report = &mut run.report;
+    (report.complete, report.planned, report.summary.score) = (false, 400, Some(66.04));
+    report.summary.estimate = Some(Estimate { low: 60.7, high: 71.2 });
+    run
+}
+
 pub fn id(name: &str) -> String {
     blake3::hash(name.as_bytes()).to_hex()[..16].into()
 }
@@ -79,10 +95,16 @@ pub fn varied() -> Run {
         judged
     };
     let mutants = vec![
-        mutant("fee", 6, "*", "+", Verdict::Unreached),
-        mutant("fee", 6, "*", "/", Verdict::Unreached),
-        mutant("fee", 6, "+", "-", Verdict::Unreached),
-        mutant("matches", 2, "||", "&&", Verdict::Survived),
+        unreached("fee", 6, "*", "+", 2),
+        unreached("fee", 6, "*", "/", 2),
+        unreached("fee", 6, "+", "-", 2),
+        with(mutant("matches", 2, "||", "&&", Verdict::Survived), |it| {
+            it.why = Some(Why { kind: WhyKind::NoInput, text: "`a` always equalled `b`".into() });
+            let (name, file) = (BY_NAME.into(), "tests/shop.rs".into());
+            it.closest_test = Some(TestPlace { name, file, line: 7 });
+            it.suggested_test =
+                Some("#[test]\nfn one() {\n    assert!(matches(true, false));\n}".into());
+        }),
         with(mutant("matches", 2, "||", "^", Verdict::Survived), |it| it.known = true),
         with(mutant("matches", 2, "||", "==", Verdict::Survived), |it| {
             it.lost_killers = vec!["shop/lib tests::deleted".into()];
@@ -107,7 +129,7 @@ pub fn varied() -> Run {
     let mut run = run_of(mutants, SOURCE);
     let report = &mut run.report;
     (report.kill_matrix, report.of_change, report.git_prefix) = (true, true, "my shop/".into());
-    report.unchecked = vec![Lines { file: "src/lib.rs".into(), first: 9, last: 9 }];
+    report.unchecked = vec![Lines { reason: Reason::Excluded, ..Lines::new("src/lib.rs", 9, 9) }];
     report.timings = vec![Timing { stage: "build".into(), seconds: 1.5 }];
     run
 }

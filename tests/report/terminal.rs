@@ -1,6 +1,6 @@
 use crate::capture::{child, output, watch};
-use crate::sample::{SOURCE, large, mutant, run_of, varied};
-use nsmut::model::{Event, Status, Stop, Verdict};
+use crate::sample::{SOURCE, large, mutant, render, run_of, varied};
+use nsmut::model::{Event, Reason, Shard, Status, Stop, Verdict};
 use nsmut::report::{self, Console};
 use std::io::Read;
 
@@ -41,9 +41,12 @@ fn a_long_list_is_cut_and_leaves_room_for_survivors() {
     let verdict = |n| if n < 1000 { Verdict::Unreached } else { Verdict::Survived };
     let (out, _) = output(&mut child(|| watch(&large(10, 50, verdict))));
     let entries = |start| out.lines().filter(|line| line.starts_with(start)).count();
-    assert_eq!((entries("unreached: no test reaches 4 mutants"), entries("survived:")), (15, 50));
-    assert_eq!(entries("Not every miss is shown here"), 1);
-    assert!(out.contains("… and 1220 more in the report"), "{out}");
+    assert_eq!((entries("unreached: no test reaches 4 mutants"), entries("survived:")), (4, 12));
+    assert_eq!(entries("Further misses are left"), 1);
+    let summary = &out[out.find("\nMissed\n").unwrap()..];
+    assert!(summary.lines().count() <= 40, "{summary}");
+    assert!(summary.contains("… and 470 more, with 1880 mutants, in the report"), "{summary}");
+    assert_eq!(summary.matches(" and 3 more\n").count(), 30);
 }
 
 #[test]
@@ -52,6 +55,15 @@ fn an_incomplete_run_says_so_and_calls_no_test_idle() {
     run.report.complete = false;
     let (out, _) = output(&mut child(|| watch(&run)));
     assert!(out.contains("This run is incomplete") && !out.contains("kill nothing"), "{out}");
+}
+
+#[test]
+fn a_shard_does_not_list_the_lines_that_it_left_to_others() {
+    let mut run = varied();
+    run.report.unchecked[0].reason = Reason::NotTried;
+    assert!(render(report::Format::Markdown, &run).contains("src/lib.rs:9: not tried"));
+    run.report.shard = Some(Shard { index: 0, count: 2, run: String::new() });
+    assert!(!render(report::Format::Markdown, &run).contains("not judged"));
 }
 
 #[test]

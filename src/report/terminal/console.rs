@@ -1,36 +1,21 @@
 //! Follows a run, and shows each miss as soon as it is known.
 
+use super::misses::Misses;
 use super::progress::Progress;
-use super::{GOOD, WARN, diagnostic, labelled, print, summary};
-use crate::model::{Event, Judged, Run, Verdict};
+use super::{GOOD, WARN, labelled, print, summary};
+use crate::model::{Event, Judged, Run};
 use crate::report::text;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
-
-/// Counted apart, so that unreached code, which is known first, leaves room for the survivors.
-const MOST_UNREACHED: usize = 15;
-const MOST_OTHERS: usize = 50;
 
 /// The terminal or log during a run. Stages, warnings and progress go to standard error; misses
 /// and the summary to standard output.
 #[derive(Default)]
 pub struct Console {
     progress: Progress,
-    /// Held back until the burst of `unreached` verdicts ends.
-    unreached: Vec<Unreached>,
-    burst_goes_on: bool,
-    unreached_entries: usize,
-    other_entries: usize,
-    told_of_cut: bool,
+    misses: Misses,
     is_aside: bool,
-}
-
-/// The unreached mutants of one function.
-struct Unreached {
-    first: Judged,
-    source: Arc<str>,
-    mutants: usize,
 }
 
 impl Console {
@@ -53,9 +38,8 @@ impl Console {
 
     /// Call about ten times a second.
     pub fn tick(&mut self) {
-        if !std::mem::take(&mut self.burst_goes_on) {
-            self.end_burst();
-        }
+        let due = self.misses.tick();
+        self.result(&due);
         if let Some(line) = self.progress.tick() {
             self.status(&format!("{GOOD}{:>12}{GOOD:#} {line}\n", "Judged"));
         }
@@ -64,55 +48,21 @@ impl Console {
     /// Ends the progress bar and prints the summary, which points to `html`.
     pub fn summary(&mut self, run: &Run, html: &Path, timings: bool) {
         self.end_burst();
-        self.progress = Progress::default();
+        (self.progress, self.misses) = Default::default();
         self.result(&summary::render(&run.report, html, timings));
     }
 
     fn judged(&mut self, judged: &Judged, source: &Arc<str>) {
-        let Judged { mutant, finding } = judged;
         let earlier = self.progress.record(judged);
-        if !finding.is_new_miss() || earlier == Some(finding.verdict) {
-            return;
-        }
-        if finding.verdict != Verdict::Unreached || !finding.lost_killers.is_empty() {
-            self.end_burst();
-            self.other_entries += 1;
-            return match self.other_entries {
-                ..=MOST_OTHERS => self.result(&diagnostic::miss(judged, source)),
-                _ => self.tell_of_cut(),
-            };
-        }
-        self.burst_goes_on = true;
-        let same_function = |held: &&mut Unreached| {
-            held.first.mutant.function == mutant.function && held.first.mutant.file == mutant.file
-        };
-        if let Some(held) = self.unreached.iter_mut().find(same_function) {
-            held.mutants += 1;
-            return;
-        }
-        self.unreached_entries += 1;
-        if self.unreached_entries <= MOST_UNREACHED {
-            let (first, source) = (judged.clone(), source.clone());
-            self.unreached.push(Unreached { first, source, mutants: 1 });
+        if judged.finding.is_new_miss() && earlier != Some(judged.finding.verdict) {
+            let due = self.misses.add(judged, source);
+            self.result(&due);
         }
     }
 
     fn end_burst(&mut self) {
-        for Unreached { first, source, mutants } in std::mem::take(&mut self.unreached) {
-            self.result(&match mutants {
-                1 => diagnostic::miss(&first, &source),
-                _ => diagnostic::unreached(&first, &source, mutants),
-            });
-        }
-        if self.unreached_entries > MOST_UNREACHED {
-            self.tell_of_cut();
-        }
-    }
-
-    fn tell_of_cut(&mut self) {
-        if !std::mem::replace(&mut self.told_of_cut, true) {
-            self.result("Not every miss is shown here; report.html will hold them all.\n\n");
-        }
+        let due = self.misses.end_burst();
+        self.result(&due);
     }
 
     // A run goes on when nobody can watch it: its verdicts are in the report.
@@ -121,7 +71,9 @@ impl Console {
     }
 
     fn result(&self, styled: &str) {
-        if self.is_aside {
+        if styled.is_empty() {
+            return;
+        } else if self.is_aside {
             return self.status(styled);
         }
         let _ = self.progress.suspend(|| print(io::stdout(), styled));

@@ -13,14 +13,15 @@ pub fn miss(judged: &Judged, source: &str) -> String {
     render(judged, source, judged.mutant.description(), &label, &words::grounds(judged))
 }
 
-/// One entry for all the unreached mutants of a function.
+/// One entry for all the mutants of an unreached branch or function.
 pub fn unreached(first: &Judged, source: &str, mutants: usize) -> String {
     let title = digest::unreached_code(mutants, &first.mutant.function);
     // The first is often the whole body, of which one line says enough.
     let Mutant { line, end_line, end_column, .. } = first.mutant;
     let end_column = if end_line == line { end_column } else { usize::MAX };
     let mutant = Mutant { end_line: line, end_column, ..first.mutant.clone() };
-    render(&Judged { mutant, finding: first.finding.clone() }, source, &title, "the first", &[])
+    let notes = words::advice(&first.finding);
+    render(&Judged { mutant, finding: first.finding.clone() }, source, &title, "the first", &notes)
 }
 
 fn render(judged: &Judged, source: &str, title: &str, label: &str, notes: &[String]) -> String {

@@ -2,6 +2,7 @@
 
 mod console;
 mod diagnostic;
+mod misses;
 mod progress;
 mod show;
 mod summary;

@@ -22,7 +22,8 @@ pub fn show(Judged { mutant, finding }: &Judged, log: Option<&str>) -> io::Resul
         finding.fault.clone(),
         words::lost(finding),
     ];
-    styled.extend(facts.iter().flatten().map(|fact| format!("{}\n", text::line(fact))));
+    let facts = facts.into_iter().flatten().chain(words::advice(finding));
+    styled.extend(facts.map(|fact| format!("{}\n", text::line(&fact))));
 
     styled += "\n";
     styled.extend(text::block(&mutant.diff).lines().map(diff_line));
@@ -33,6 +34,7 @@ pub fn show(Judged { mutant, finding }: &Judged, log: Option<&str>) -> io::Resul
     }
     let targets = finding.blocked.iter().map(|blocked| blocked.target.as_str());
     let parts = [
+        (words::SUGGESTED, finding.suggested_test.clone().unwrap_or_default()),
         ("Detected by", finding.killed_by.join("\n")),
         ("Evidence", finding.evidence.clone().unwrap_or_default()),
         ("Blocked by the sandbox", Vec::from_iter(targets).join("\n")),

@@ -1,19 +1,19 @@
 //! The last screen of a run.
 
 use super::{BAD, BOLD, DIM, GOOD, WARN, style_of};
-use crate::model::Report;
+use crate::model::{Judged, Report};
 use crate::report::digest::{self, Entry, Section};
 use crate::report::{text, words};
 use std::path::Path;
 
-const MOST_FAILING: usize = 30;
-const MOST_OTHERS: usize = 10;
-/// In a list that is cut, so that one function does not fill it.
-const MOST_OF_A_FUNCTION: usize = 3;
+/// For the entries of all sections. With the titles and the score, that is about one screen.
+const MOST_LINES: usize = 30;
+/// The entries that a failing section gets for each one of another section.
+const FAILING_SHARE: usize = 4;
 
 pub fn render(report: &Report, html: &Path, timings: bool) -> String {
     let sections = digest::sections(report);
-    let mut styled: String = sections.iter().map(section).collect();
+    let mut styled = lists(&sections);
     if timings {
         styled += &format!("{BOLD}Timings{BOLD:#}\n");
         for timing in &report.timings {
@@ -23,7 +23,7 @@ pub fn render(report: &Report, html: &Path, timings: bool) -> String {
     }
     let caveat_style = if report.complete { DIM } else { BAD };
     for caveat in words::caveats(report) {
-        styled += &format!("{caveat_style}{caveat}{caveat_style:#}\n");
+        styled += &format!("{caveat_style}{}{caveat_style:#}\n", text::line(&caveat));
     }
     let style = if sections.iter().any(|section| section.fails) { WARN } else { GOOD };
     let (counts, score, html) =
@@ -31,40 +31,59 @@ pub fn render(report: &Report, html: &Path, timings: bool) -> String {
     styled + &format!("{counts}\n{style}Score:{style:#} {score}\nReport: {}\n", text::line(&html))
 }
 
-fn section(Section { title, fails, entries }: &Section) -> String {
-    let (style, most) = if *fails { (WARN, MOST_FAILING) } else { (BOLD, MOST_OTHERS) };
-    let share = if entries.len() > most { MOST_OF_A_FUNCTION } else { most };
-    let mut styled = format!("{style}{title}{style:#}\n");
-    let mut shown = 0;
-    for group in entries.chunk_by(|a, b| a.group.is_some() && a.group == b.group) {
-        if shown >= most {
-            break;
+fn lists(sections: &[Section]) -> String {
+    let entries = sections.iter().flat_map(|section| &section.entries);
+    let names_all = entries.map(|it| height(it) + it.unnamed().len()).sum::<usize>() <= MOST_LINES;
+    let mut styled = String::new();
+    for (Section { title, fails, entries }, shown) in sections.iter().zip(shares(sections)) {
+        let style = if *fails { WARN } else { BOLD };
+        styled += &format!("{style}{title}{style:#}\n");
+        styled.extend(entries[..shown].iter().map(|one| entry(one, names_all)));
+        if shown < entries.len() {
+            styled += &format!("  … and {} in the report\n", digest::rest(&entries[shown..]));
         }
-        let mut indent = "  ";
-        if let Some(name) = &group[0].group {
-            styled += &format!("  {BOLD}{}{BOLD:#}\n", fitted(name));
-            indent = "    ";
-        }
-        styled.extend(group.iter().take(share).map(|one| entry(one, indent)));
-        shown += group.len().min(share);
+        styled += "\n";
     }
-    if shown < entries.len() {
-        styled += &format!("  … and {} more in the report\n", entries.len() - shown);
-    }
-    styled + "\n"
+    styled
 }
 
-fn entry(entry @ Entry { text, note, .. }: &Entry, indent: &str) -> String {
-    let mut styled = format!("{indent}{}", fitted(text));
-    if let Some(judged) = entry.only() {
-        let (verdict, id) = (judged.finding.verdict, fitted(words::short_id(&judged.mutant)));
-        let style = style_of(verdict);
-        styled += &format!("  {style}{}{style:#} {DIM}{id}{DIM:#}", verdict.name());
+/// How many entries of each section fit. They take turns, and each shows at least one.
+fn shares(sections: &[Section]) -> Vec<usize> {
+    let mut turns = Vec::new();
+    for (number, Section { fails, entries, .. }) in sections.iter().enumerate() {
+        let wait = if *fails { 1 } else { FAILING_SHARE };
+        turns.extend(entries.iter().enumerate().map(|(at, it)| (at * wait, number, height(it))));
     }
-    if let Some(note) = note {
-        styled += &format!("\n{indent}  {}", fitted(&text::output(note)));
+    turns.sort_unstable();
+    let (mut shares, mut lines) = (vec![0; sections.len()], 0);
+    for (turn, number, height) in turns {
+        lines += height;
+        shares[number] += usize::from(turn == 0 || lines <= MOST_LINES);
     }
-    styled + "\n"
+    shares
+}
+
+fn height(entry: &Entry) -> usize {
+    1 + entry.notes.len()
+}
+
+fn entry(entry: &Entry, names_all: bool) -> String {
+    let mut styled = format!("  {}", fitted(&entry.text));
+    styled.extend(entry.first.map(tag));
+    if !names_all && !entry.unnamed().is_empty() {
+        styled += &format!(" and {} more", entry.unnamed().len());
+    }
+    styled += "\n";
+    styled.extend(entry.notes.iter().map(|note| format!("    {}\n", fitted(&text::output(note)))));
+    for other in entry.unnamed().iter().filter(|_| names_all) {
+        styled += &format!("    also {}{}\n", fitted(&other.mutant.name), tag(other));
+    }
+    styled
+}
+
+fn tag(Judged { mutant, finding }: &Judged) -> String {
+    let (style, id) = (style_of(finding.verdict), fitted(words::short_id(mutant)));
+    format!("  {style}{}{style:#} {DIM}{id}{DIM:#}", finding.verdict.name())
 }
 
 fn fitted(line: &str) -> String {
