@@ -1,5 +1,6 @@
 //! Reads the value of `--mutators`.
 
+use crate::Place;
 use crate::family::{FAMILIES, Family, Set};
 use std::fmt;
 use std::str::FromStr;
@@ -9,6 +10,8 @@ use std::str::FromStr;
 pub struct Selection {
     /// The widest set that was named.
     set: Option<Set>,
+    /// `classic` was named. The wider sets do not hold all of it.
+    classic: bool,
     families: Vec<&'static str>,
 }
 
@@ -27,11 +30,15 @@ const SETS: [(&str, Option<Set>); 4] = [
 ];
 
 impl Selection {
-    /// Whether a mutant of `family` is wanted, given the narrowest set that its place belongs to.
-    /// A family named alone gives what `default` would give if it held that family.
-    pub(crate) fn holds(&self, family: &Family, place: Set) -> bool {
-        self.set >= Some(family.set.max(place))
-            || (place < Set::All && self.families.contains(&family.name))
+    /// Whether a mutant of `family` at `place` is wanted. A family named alone gives what `default`
+    /// would give if it held that family.
+    pub(crate) fn holds(&self, family: &Family, place: Place) -> bool {
+        let is_named = |set: Set| {
+            self.set >= Some(family.set.max(set))
+                || (set == Set::Default && self.families.contains(&family.name))
+        };
+        (self.classic && place.tier(family) == Some(Set::Classic))
+            || place.set(family).is_some_and(is_named)
     }
 }
 
@@ -41,6 +48,7 @@ impl FromStr for Selection {
     fn from_str(text: &str) -> Result<Selection, UnknownName> {
         let mut selection = Selection::default();
         for name in text.split(',').map(str::trim) {
+            selection.classic |= name == "classic";
             match SETS.iter().find(|(known, _)| *known == name) {
                 Some(&(_, set)) => selection.set = selection.set.max(set),
                 None => selection.families.push(family_named(name, &SETS.map(|set| set.0))?),

@@ -1,11 +1,11 @@
 //! What a family sees, and what it hands back.
 
 use crate::Settings;
-use crate::syntax::Parsed;
+use crate::syntax::{Parsed, last_name};
 use std::collections::HashSet;
 use std::ops::Range;
 use syn::spanned::Spanned;
-use syn::{Arm, Block, Expr, Ident, Item, Lit, Macro, Signature, Stmt};
+use syn::{Arm, Block, Expr, Ident, Item, ItemImpl, Lit, Macro, Signature, Stmt};
 
 /// A step on the way from the top of a file down to an expression.
 #[derive(Clone, Copy)]
@@ -58,6 +58,28 @@ impl<'a> Site<'a> {
 
     pub fn parent(&self) -> Option<Node<'a>> {
         self.ancestors.last().copied()
+    }
+
+    /// The signature and the body of the innermost function, the node itself included.
+    pub fn enclosing_function(&self) -> Option<(&'a Signature, &'a Block)> {
+        self.outwards().find_map(|node| match node {
+            Node::Function(signature, body) => Some((signature, body)),
+            _ => None,
+        })
+    }
+
+    /// The innermost `impl` around the node, if it is one of the trait `name`.
+    pub fn impl_of(&self, name: &str) -> Option<&'a ItemImpl> {
+        let block = self.outwards().find_map(|node| match node {
+            Node::Item(Item::Impl(block)) => Some(block),
+            _ => None,
+        })?;
+        (last_name(&block.trait_.as_ref()?.1) == name).then_some(block)
+    }
+
+    /// The node and those around it, from the inside out.
+    pub fn outwards(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        std::iter::once(self.node).chain(self.ancestors.iter().rev().copied())
     }
 
     pub fn literal(&self) -> Option<&'a Lit> {

@@ -2,7 +2,7 @@
 
 use crate::site::{Change, Site};
 
-/// The sets, each holding the ones before it.
+/// The sets, from the narrowest to the widest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Set {
     Classic,
@@ -22,8 +22,20 @@ pub struct Family {
 
 impl Family {
     pub fn replaces_bodies(&self) -> bool {
-        self.name == body::FAMILY.name
+        self.name == name::BODY
     }
+}
+
+/// For the junk rules to match on, so that the compiler checks which family they mean.
+pub(crate) mod name {
+    pub const BODY: &str = super::body::FAMILY.name;
+    pub const BOUNDARY: &str = super::boundary::FAMILY.name;
+    pub const COMPARISON: &str = super::comparison::FAMILY.name;
+    pub const CONDITION: &str = super::condition::FAMILY.name;
+    pub const NUMBER: &str = super::number::FAMILY.name;
+    pub const STATEMENT: &str = super::statement::FAMILY.name;
+    pub const STRING: &str = super::string::FAMILY.name;
+    pub const SWALLOW: &str = super::swallow::FAMILY.name;
 }
 
 mod operator;

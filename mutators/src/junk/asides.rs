@@ -1,7 +1,7 @@
 //! Code that is there for people or for speed, and that no test should pin down.
 
 use super::among;
-use crate::family::Family;
+use crate::family::{Family, name};
 use crate::site::{Node, Site};
 use crate::syntax::{callee, last_name};
 use syn::{Block, Expr, Item, Lit, Macro, Stmt};
@@ -9,7 +9,7 @@ use syn::{Block, Expr, Item, Lit, Macro, Stmt};
 const LOGGING: &str = "dbg debug debug_span eprint eprintln error error_span event info info_span \
                        log log_enabled span trace trace_span warn warn_span";
 const PANICS: &str = "panic todo unimplemented unreachable";
-const CAPACITY: &str = "reserve reserve_exact shrink_to shrink_to_fit try_reserve \
+pub const CAPACITY: &str = "reserve reserve_exact shrink_to shrink_to_fit try_reserve \
                         try_reserve_exact with_capacity with_capacity_and_hasher with_capacity_in";
 const ERRORS: &str = "Err anyhow bail context ensure error eyre map_err ok_or ok_or_else \
                       with_context wrap_err";
@@ -29,14 +29,35 @@ pub fn is_aside(site: &Site) -> bool {
     }
 }
 
+/// Whether the node is an aside in which not even a mutant of cargo-mutants can be a bug. The
+/// argument of `drop` does real work, and what `eprintln!` says may be a program's whole answer.
+pub fn is_only_aside(site: &Site) -> bool {
+    match (site.node, site.parent()) {
+        (Node::Item(_), _) => is_aside(site),
+        (Node::Expr(_), Some(Node::Expr(Expr::If(branch)))) => {
+            let prints = |call: &Macro| last_name(&call.path).starts_with("eprint");
+            is_message_or_hint(site)
+                && !branch.then_branch.stmts.iter().filter_map(macro_of).any(prints)
+                && !branch.then_branch.stmts.iter().any(drops)
+                && super::ties::is_pure(&branch.cond)
+        }
+        (Node::Expr(_), _) => is_message_or_hint(site),
+        _ => false,
+    }
+}
+
+fn drops(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Expr(expr, _) if callee(expr).is_some_and(|name| name == "drop"))
+}
+
 /// Whether the change does nothing but choose whether an aside runs, or take a check away.
 pub fn only_affects_aside(site: &Site, family: &Family) -> bool {
     match (family.name, site.node) {
-        ("statement", Node::Stmt(Stmt::Macro(call))) => {
+        (name::STATEMENT, Node::Stmt(Stmt::Macro(call))) => {
             last_name(&call.mac.path).starts_with("assert")
         }
-        ("condition", Node::Expr(Expr::If(branch))) => guards_aside(branch),
-        ("string", _) => is_wording(site),
+        (name::CONDITION, Node::Expr(Expr::If(branch))) => guards_aside(branch),
+        (name::STRING, _) => is_wording(site),
         _ => false,
     }
 }
@@ -63,7 +84,7 @@ fn guards_aside(branch: &syn::ExprIf) -> bool {
     branch.else_branch.is_none() && only_asides(&branch.then_branch)
 }
 
-fn macro_of(stmt: &Stmt) -> Option<&Macro> {
+pub fn macro_of(stmt: &Stmt) -> Option<&Macro> {
     match stmt {
         Stmt::Macro(call) => Some(&call.mac),
         Stmt::Expr(Expr::Macro(call), _) => Some(&call.mac),

@@ -1,9 +1,9 @@
 //! Mutants that seldom change what a program does, or not in a way that a test could bring about.
 
-use crate::family::Family;
+use crate::family::{Family, name};
 use crate::site::{Node, Site};
 use crate::syntax::{callee, last_name, spell};
-use syn::{Expr, Signature};
+use syn::Expr;
 
 /// What a buffer is filled with before it is written, and questions about the target platform.
 pub fn is_code(site: &Site) -> bool {
@@ -21,25 +21,20 @@ pub fn is_code(site: &Site) -> bool {
 pub fn is_likely(site: &Site, family: &Family) -> bool {
     match (family.name, site.node, site.ancestors) {
         // Formatting into a string cannot fail.
-        ("swallow", ..) => {
-            signature(site).is_some_and(|s| spell(&s.output).ends_with("fmt::Result"))
-        }
+        (name::SWALLOW, ..) => site
+            .enclosing_function()
+            .is_some_and(|(s, _)| spell(&s.output).ends_with("fmt::Result")),
         // `new` and `default` mostly make the same value, if one does not call the other.
-        ("body", Node::Function(own, _), _) => own.ident == "new" || own.ident == "default",
-        ("condition", Node::Expr(Expr::If(branch)), _) => is_platform(&branch.cond),
+        (name::BODY, Node::Function(own, _), _) => own.ident == "new" || own.ident == "default",
+        (name::CONDITION, Node::Expr(Expr::If(branch)), _) => is_platform(&branch.cond),
         // A table gets one entry that nothing reads.
-        ("boundary", _, [.., Node::Expr(Expr::MethodCall(call)), Node::Expr(Expr::Paren(_))]) => {
-            call.method == "collect"
-        }
+        (
+            name::BOUNDARY,
+            _,
+            [.., Node::Expr(Expr::MethodCall(call)), Node::Expr(Expr::Paren(_))],
+        ) => call.method == "collect",
         _ => false,
     }
-}
-
-fn signature<'a>(site: &Site<'a>) -> Option<&'a Signature> {
-    site.ancestors.iter().rev().find_map(|node| match node {
-        Node::Function(signature, _) => Some(*signature),
-        _ => None,
-    })
 }
 
 fn is_platform(condition: &Expr) -> bool {

@@ -1,7 +1,7 @@
 //! Mutants that do what another mutant does.
 
 use crate::Edit;
-use crate::family::{Family, Set};
+use crate::family::{Family, Set, name};
 use crate::scan::Mutation;
 use crate::site::{Change, Node, Site};
 use std::collections::HashSet;
@@ -11,18 +11,18 @@ use syn::{Expr, ReturnType, Stmt};
 pub fn same_as(site: &Site, family: &Family, change: &Change) -> Option<Edit> {
     let edit = |range, text| Some(Edit::spaced(site.source, range, text));
     match (family.name, site.node, site.ancestors) {
-        ("statement", Node::Stmt(_), [.., Node::Function(signature, body), Node::Block(_)])
+        (name::STATEMENT, Node::Stmt(_), [.., Node::Function(signature, body), Node::Block(_)])
             if body.stmts.len() == 1 && signature.output == ReturnType::Default =>
         {
             edit(change.range.clone(), "()")
         }
-        ("condition", Node::Expr(Expr::If(branch)), _) if change.text == "false" => {
+        (name::CONDITION, Node::Expr(Expr::If(branch)), _) if change.text == "false" => {
             match (&branch.then_branch.stmts[..], &branch.else_branch) {
                 ([only], None) => edit(site.range(only), ""),
                 _ => None,
             }
         }
-        ("number", _, [.., Node::Expr(Expr::Binary(binary))]) if site.is(&binary.right) => {
+        (name::NUMBER, _, [.., Node::Expr(Expr::Binary(binary))]) if site.is(&binary.right) => {
             let operator = site.range(&binary.op);
             let old: u128 = site.source[change.range.clone()].replace('_', "").parse().ok()?;
             let raised = change.text.parse::<u128>().ok()? > old;
@@ -35,7 +35,7 @@ pub fn same_as(site: &Site, family: &Family, change: &Change) -> Option<Edit> {
             };
             edit(operator, other)
         }
-        ("statement", Node::Stmt(Stmt::Expr(Expr::Binary(step), _)), _)
+        (name::STATEMENT, Node::Stmt(Stmt::Expr(Expr::Binary(step), _)), _)
             if super::equal::is_number(&step.right, "1") =>
         {
             let operator = site.range(&step.op);
@@ -53,7 +53,10 @@ fn idle(operator: &str) -> Option<&'static str> {
 
 /// Keeps one of each group of mutants with the same effect, and every `classic` one.
 pub fn drop_repeats(mutations: &mut Vec<Mutation>) {
-    let set = |mutation: &Mutation| mutation.place.max(mutation.family.set);
+    let set = |mutation: &Mutation| match mutation.place.set(mutation.family) {
+        Some(set) if !mutation.is_classic() => set.max(mutation.family.set),
+        _ => Set::Classic,
+    };
     // The narrowest set goes first, so that a wider set holds all of a narrower one.
     let mut order: Vec<usize> = (0..mutations.len()).collect();
     order.sort_by_key(|&index| (set(&mutations[index]), mutations[index].same_as.is_some()));

@@ -5,7 +5,7 @@ fn added(set: &str, code: &str) -> Vec<String> {
     let source = format!("fn f() {{ {code} }}");
     let settings = Settings { selection: set.parse().unwrap(), ..Settings::default() };
     let found = scan(&source, Place::default(), &settings).unwrap().mutations.into_iter();
-    found.filter(|m| m.place != crate::Set::Classic).map(|m| m.description).collect()
+    found.filter(|m| !m.is_classic()).map(|m| m.description).collect()
 }
 
 #[test]

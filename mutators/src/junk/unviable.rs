@@ -1,6 +1,6 @@
 //! Mutants that will probably not compile, each of which costs a run of the compiler to learn it.
 
-use crate::family::Family;
+use crate::family::{Family, name};
 use crate::site::{Change, Node, Site};
 use syn::{Expr, Stmt};
 
@@ -12,10 +12,10 @@ pub fn is_likely(site: &Site, family: &Family, change: &Change) -> bool {
         _ => false,
     };
     match (family.name, site.node) {
-        ("statement", Node::Stmt(Stmt::Expr(expr, _))) => initialises(expr),
-        ("statement", Node::Arm(arm)) => initialises(&arm.body),
+        (name::STATEMENT, Node::Stmt(Stmt::Expr(expr, _))) => initialises(expr),
+        (name::STATEMENT, Node::Arm(arm)) => initialises(&arm.body),
         // Most types have no default.
-        ("swallow", _) => change.text == ".unwrap_or_default()",
+        (name::SWALLOW, _) => change.text == ".unwrap_or_default()",
         _ => false,
     }
 }

@@ -15,10 +15,10 @@ pub fn assign(mutations: &mut [Mutation], tokens: &[Token]) {
     let mut seen: HashMap<blake3::Hash, u32> = HashMap::new();
     let mut text = String::new();
     for mutation in mutations {
-        // The place keeps the numbering apart from that of mutants which other sets add.
+        // The tier keeps the numbering apart from that of mutants which other sets add.
         text.clear();
         text.extend([&mutation.scope, "\0", mutation.family.name, "\0"]);
-        text.push(char::from(mutation.place as u8));
+        text.extend(mutation.place.tier(mutation.family).map(|tier| char::from(tier as u8)));
         text.extend(mutation.replacement.split(|c: char| c.is_whitespace() || ",{}".contains(c)));
         // A new body or an insertion has nothing to do with the code that happens to come first.
         if !mutation.family.replaces_bodies() && !mutation.edit.range.is_empty() {

@@ -1,6 +1,6 @@
 //! Finds the mutants and the module declarations of one file.
 
-mod attributes;
+mod classic;
 mod identity;
 mod modules;
 mod place;
@@ -14,7 +14,7 @@ pub use modules::{Module, Segment};
 pub use place::Place;
 pub use skip::Skip;
 
-use crate::family::{FAMILIES, Family, Set};
+use crate::family::{FAMILIES, Family};
 use crate::syntax::lexer::{Kind, lex};
 use crate::syntax::{self, Lines, spell};
 use crate::{Edit, Selection, junk};
@@ -58,12 +58,17 @@ pub struct Mutation {
     pub skipped: Option<String>,
     /// A `cfg` or a macro may leave this code out of a build.
     pub conditional: bool,
-    /// The narrowest set that mutates this place.
-    pub(crate) place: Set,
+    pub(crate) place: Place,
     /// Another edit that would do the same.
     pub(crate) same_as: Option<Edit>,
     /// The names of the items around it.
     scope: Arc<str>,
+}
+
+impl Mutation {
+    pub(crate) fn is_classic(&self) -> bool {
+        self.place.tier(self.family) == Some(crate::Set::Classic)
+    }
 }
 
 pub struct Function {
@@ -83,8 +88,8 @@ pub fn scan(source: &str, place: Place, settings: &Settings) -> Result<Scan, syn
     // Whether a comment suppresses anything must not depend on the selection.
     let everything = !directives.is_empty();
     let needed = |family: &Family, place| everything || settings.selection.holds(family, place);
-    let families = &FAMILIES.iter().filter(|f| needed(f, Set::Classic)).collect::<Vec<_>>();
-    let beyond_classic = families.iter().any(|family| needed(family, Set::Default));
+    let families = &FAMILIES.iter().filter(|f| needed(f, Place::OPEN)).collect::<Vec<_>>();
+    let beyond_classic = families.iter().any(|family| needed(family, Place::BEYOND_CLASSIC));
     let input = walk::Input { source, parsed: &parsed, families, settings, beyond_classic };
     let mut scan = walk::walk(&input, place);
 

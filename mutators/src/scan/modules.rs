@@ -1,9 +1,9 @@
 //! What a `mod` declaration says about where its file is.
 
 use super::{Place, Skip};
+use crate::syntax::entries;
 use syn::ext::IdentExt;
-use syn::punctuated::Punctuated;
-use syn::{Expr, ExprLit, ItemMod, Lit, Meta, Token};
+use syn::{Expr, ExprLit, ItemMod, Lit, Meta};
 
 /// A `mod name;` declaration.
 #[derive(Clone, Debug)]
@@ -32,8 +32,7 @@ pub struct Segment {
 impl Segment {
     pub(super) fn of(module: &ItemMod) -> Segment {
         let conditional = module.attrs.iter().filter(|attr| attr.path().is_ident("cfg_attr"));
-        let list = Punctuated::<Meta, Token![,]>::parse_terminated;
-        let entries = conditional.filter_map(|attr| attr.parse_args_with(list).ok()).flatten();
+        let entries = conditional.flat_map(|attr| entries(&attr.meta));
         Segment {
             name: module.ident.unraw().to_string(),
             path: module.attrs.iter().find_map(|attr| path(&attr.meta)),

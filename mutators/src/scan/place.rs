@@ -5,33 +5,50 @@ use crate::family::{Family, Set};
 pub struct Place {
     /// cargo-mutants does not look here.
     pub beyond_classic: bool,
-    /// A mutant here is seldom worth a test.
-    pub(crate) noise: bool,
+    /// Only `all` adds mutants to those of cargo-mutants here.
+    pub(crate) beyond_default: bool,
     /// Nothing is mutated here, except what cargo-mutants mutates.
     pub(crate) closed: bool,
+    /// No mutant here is worth a test, so `default` has none.
+    pub(crate) noise: bool,
+    /// Test code, or under `mutants::skip`, in a form that only `classic` overlooks.
+    pub excluded: bool,
 }
 
 impl Place {
-    pub(crate) const OPEN: Place = Place { beyond_classic: false, noise: false, closed: false };
+    pub(crate) const OPEN: Place = Place {
+        beyond_classic: false,
+        beyond_default: false,
+        closed: false,
+        noise: false,
+        excluded: false,
+    };
     pub(crate) const BEYOND_CLASSIC: Place = Place { beyond_classic: true, ..Place::OPEN };
-    pub(crate) const NOISE: Place = Place { noise: true, ..Place::OPEN };
-    pub(crate) const CLOSED: Place = Place { closed: true, ..Place::OPEN };
 
     pub(crate) fn and(self, other: Place) -> Place {
         Place {
             beyond_classic: self.beyond_classic || other.beyond_classic,
-            noise: self.noise || other.noise,
+            beyond_default: self.beyond_default || other.beyond_default,
             closed: self.closed || other.closed,
+            noise: self.noise || other.noise,
+            excluded: self.excluded || other.excluded,
         }
     }
 
-    /// The narrowest set that lets `family` work here, whichever sets hold the family.
-    pub(crate) fn set_for(self, family: &Family) -> Option<Set> {
+    /// The tier of a mutant of `family` here, if there is one. It is a part of the id, so `noise`
+    /// has no say in it: a new rule about noise must change no id.
+    pub(crate) fn tier(self, family: &Family) -> Option<Set> {
         match self {
             Place { beyond_classic: false, .. } if family.set == Set::Classic => Some(Set::Classic),
-            Place { closed: true, .. } => None,
-            Place { noise: true, .. } => Some(Set::All),
+            Place { closed: true, .. } | Place { excluded: true, .. } => None,
+            Place { beyond_default: true, .. } => Some(Set::All),
             _ => Some(Set::Default),
         }
+    }
+
+    /// The narrower of `default` and `all` that lets `family` work here, whichever holds the family.
+    pub(crate) fn set(self, family: &Family) -> Option<Set> {
+        let least = if self.noise { Set::All } else { Set::Default };
+        Some(self.tier(family).filter(|_| !self.excluded)?.max(least))
     }
 }

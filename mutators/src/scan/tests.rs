@@ -151,7 +151,7 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
-    fn each_set_holds_the_one_before_under_the_same_unique_keys(code in expression()) {
+    fn all_holds_the_other_sets_under_the_same_unique_keys(code in expression()) {
         let source = format!("fn f() {{ g({code}); g({code}); }}");
         let [classic, default, all] = ["classic", "default", "all"].map(|set| {
             let found = run(&source, set).mutations;
@@ -159,7 +159,7 @@ proptest! {
             assert_eq!(keys.len(), found.len());
             found.into_iter().map(|m| (m.key, m.edit)).collect::<HashSet<_>>()
         });
-        assert!(classic.is_subset(&default) && default.is_subset(&all));
+        assert!(classic.is_subset(&all) && default.is_subset(&all));
     }
 
     #[test]
@@ -189,7 +189,7 @@ fn classic_reads_attributes_only_where_cargo_mutants_does() {
         assert_eq!(counts(item), [0, 0], "{item}");
     }
     for item in ["@ const A: u8 = !x;", "@ static A: u8 = !x;", "impl T { @ const A: u8 = !x; }"] {
-        assert_eq!(counts(item), [1, 1], "{item}");
+        assert_eq!(counts(item), [1, 0], "{item}");
     }
     for code in ["g(!x)", "a.g(!x)", "match !x {}", "S { a: !x }", "!x"] {
         assert_eq!(counts(&format!("fn f() {{ [@ {code}] }}")), [0, 0], "{code}");
@@ -214,11 +214,36 @@ fn classic_reads_attributes_only_where_cargo_mutants_does() {
 }
 
 #[test]
-fn the_wider_sets_know_more_forms_of_test_code() {
-    let is_mutated = |head| !names(&format!("{head} fn f() {{ g(5) }}"), "number").is_empty();
-    let heads =
-        ["#[cfg(all(unix, test))]", "#[cfg_attr(any(), mutants::skip)]", "#[cfg(all(unix, a))]"];
-    assert_eq!(heads.map(is_mutated), [false, false, true]);
+fn the_wider_sets_heed_test_code_and_skips_on_anything() {
+    let heads = [
+        "#[cfg(all(unix, test))]",
+        "#[mutants::skip]",
+        "#[cfg_attr(feature = \"a\", inline, cfg_attr(any(), ::mutants::skip))]",
+        "#[cfg(all(unix, a))]",
+    ];
+    for place in [
+        "@ fn g() { 5 * x }",
+        "@ mod m { fn g() { 5 * x } }",
+        "@ enum E { A = 5 * x }",
+        "enum E { @ A = 5 * x }",
+        "trait T { @ const A: u8 = 5 * x; }",
+        "@ { g(5 * x) }",
+        "@ let a = 5 * x;",
+        "@ a += 5 * x;",
+        "@ a.b[5 * x] = c;",
+        "g(@ |a| 5 * x)",
+        "g(@ (5 * x))",
+        "S { @ a: 5 * x, ..b }",
+        "match a { @ 1 => 5 * x, _ => b }",
+        "match a { @ b if 5 * x => c }",
+    ] {
+        let is_mutated = |head| {
+            let source = format!("fn f() {{ h; {} }}", place.replace('@', head));
+            assert!(!names(&source, "classic").is_empty());
+            names(&source, "all").iter().any(|name| !name.starts_with("replace f with"))
+        };
+        assert_eq!(heads.map(is_mutated), [false, false, false, true], "{place}");
+    }
 }
 
 #[test]

@@ -1,29 +1,47 @@
 //! The order of the walk, and where it does not go.
 
 use super::walk::Walker;
-use super::{Function, Module, Place, Segment, attributes};
+use super::{Function, Module, Place, Segment, classic};
 use crate::site::Node;
-use crate::syntax::{callee, last_name, macro_exprs, spell};
+use crate::syntax::{Attributed, callee, last_name, macro_exprs, spell};
 use std::sync::Arc;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, Signature};
 
+/// Attributes that never remove code. Any other may be a macro that does.
+const INERT: &str = "allow cold deny deprecated derive doc expect forbid inline macro_use must_use \
+                     no_std non_exhaustive path repr track_caller warn";
+
 impl<'a> Visit<'a> for Walker<'a> {
     fn visit_file(&mut self, file: &'a syn::File) {
-        self.guarded((&file.attrs, true), |w| w.item(|w| visit::visit_file(w, file)));
+        self.guarded(file, &file.attrs, true, |w| w.item(|w| visit::visit_file(w, file)));
     }
 
     fn visit_item(&mut self, item: &'a syn::Item) {
-        self.guarded(attributes::of_item(item), |w| {
+        self.guarded(item, item.attributes(), classic::reads_item(item), |w| {
             w.item(|w| w.enter(Node::Item(item), |w| visit::visit_item(w, item)));
         });
     }
 
     fn visit_impl_item(&mut self, item: &'a syn::ImplItem) {
-        self.guarded(attributes::of_impl_item(item), |w| {
+        self.guarded(item, item.attributes(), matches!(item, syn::ImplItem::Fn(_)), |w| {
             w.item(|w| visit::visit_impl_item(w, item));
         });
+    }
+
+    fn visit_trait_item(&mut self, item: &'a syn::TraitItem) {
+        self.guarded(item, item.attributes(), matches!(item, syn::TraitItem::Fn(_)), |w| {
+            w.item(|w| visit::visit_trait_item(w, item));
+        });
+    }
+
+    fn visit_variant(&mut self, variant: &'a syn::Variant) {
+        self.guarded(variant, &variant.attrs, false, |w| visit::visit_variant(w, variant));
+    }
+
+    fn visit_field_value(&mut self, field: &'a syn::FieldValue) {
+        self.guarded(field, &field.attrs, false, |w| visit::visit_field_value(w, field));
     }
 
     fn visit_item_mod(&mut self, module: &'a syn::ItemMod) {
@@ -71,9 +89,7 @@ impl<'a> Visit<'a> for Walker<'a> {
 
     fn visit_trait_item_fn(&mut self, item: &'a syn::TraitItemFn) {
         let Some(block) = &item.default else { return };
-        self.guarded((&item.attrs, true), |w| {
-            w.item(|w| w.function(&item.attrs, item.sig.span(), &item.sig, block, true));
-        });
+        self.function(&item.attrs, item.sig.span(), &item.sig, block, true);
     }
 
     fn visit_impl_item_const(&mut self, item: &'a syn::ImplItemConst) {
@@ -89,7 +105,7 @@ impl<'a> Visit<'a> for Walker<'a> {
     }
 
     fn visit_stmt(&mut self, stmt: &'a syn::Stmt) {
-        self.guarded(attributes::of_stmt(stmt), |w| {
+        self.guarded(stmt, stmt.attributes(), false, |w| {
             w.enter(Node::Stmt(stmt), |w| visit::visit_stmt(w, stmt));
         });
     }
@@ -106,7 +122,7 @@ impl<'a> Visit<'a> for Walker<'a> {
     }
 
     fn visit_arm(&mut self, arm: &'a syn::Arm) {
-        self.guarded((&arm.attrs, false), |w| {
+        self.guarded(arm, &arm.attrs, false, |w| {
             w.enter(Node::Arm(arm), |w| visit::visit_arm(w, arm))
         });
     }
@@ -116,13 +132,13 @@ impl<'a> Visit<'a> for Walker<'a> {
         if callee(expr).is_some_and(|name| skipped.iter().any(|skipped| name == skipped)) {
             return;
         }
-        self.guarded(attributes::of_expr(expr), |w| {
+        self.guarded(expr, expr.attributes(), classic::reads_expr(expr), |w| {
             w.enter(Node::Expr(expr), |w| visit::visit_expr(w, expr));
         });
     }
 
     fn visit_macro(&mut self, call: &'a syn::Macro) {
-        if !self.input.beyond_classic || self.place.closed {
+        if !self.input.beyond_classic || self.place.closed || self.place.excluded {
             return;
         }
         let exprs = macro_exprs(call);
@@ -135,6 +151,7 @@ impl<'a> Visit<'a> for Walker<'a> {
             scope: self.scope.clone(),
             place: self.place.and(Place::BEYOND_CLASSIC),
             conditional: false,
+            item_start: 0,
         };
         inner.item(|w| {
             w.conditional = true;
@@ -143,7 +160,8 @@ impl<'a> Visit<'a> for Walker<'a> {
     }
 
     fn visit_attribute(&mut self, attribute: &'a Attribute) {
-        self.conditional |= attributes::may_remove_code(attribute);
+        let is_inert = INERT.split(' ').any(|name| attribute.path().is_ident(name));
+        self.conditional |= !is_inert;
         self.enter(Node::Notation, |w| visit::visit_attribute(w, attribute));
     }
 

@@ -1,12 +1,14 @@
 //! Keeps track of where the walk is, and offers each node to the families.
 
-use super::{Function, Mutation, Place, Scan, Segment, Settings, attributes};
+use super::{Function, Mutation, Place, Scan, Segment, Settings, classic};
 use crate::family::Family;
 use crate::site::{Node, Site};
-use crate::syntax::Parsed;
+use crate::syntax::{Parsed, is_skipped, is_test_code};
 use crate::{Edit, junk};
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::Arc;
+use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{Attribute, Ident};
 
@@ -38,13 +40,17 @@ pub struct Walker<'a> {
     pub place: Place,
     /// The current item holds an attribute that may remove code.
     pub conditional: bool,
+    /// How many mutants came before the current item.
+    pub item_start: usize,
 }
 
 pub fn walk(input: &Input, place: Place) -> Scan {
     let mut scan = Scan::default();
-    let (declared_empty, ancestors, scope) = Default::default();
-    Walker { input, scan: &mut scan, declared_empty, ancestors, scope, place, conditional: false }
+    let (declared_empty, ancestors, scope, conditional, item_start) = Default::default();
+    let found = &mut scan;
+    Walker { input, scan: found, declared_empty, ancestors, scope, place, conditional, item_start }
         .visit_file(&input.parsed.file);
+    scan.mutations.retain(|mutation| mutation.place.tier(mutation.family).is_some());
     scan
 }
 
@@ -66,15 +72,30 @@ impl<'a> Walker<'a> {
         self.place = outer;
     }
 
-    /// Calls `descend` unless the attributes exclude their code.
+    /// Calls `descend` on `node`, unless its attributes exclude it from every set.
     pub fn guarded(
         &mut self,
-        (attributes, known_to_classic): (&'a [Attribute], bool),
+        node: &impl Spanned,
+        attributes: &[Attribute],
+        classic_reads_them: bool,
         descend: impl FnOnce(&mut Self),
     ) {
-        if !(known_to_classic && attributes::exclude(attributes)) {
-            let closed = attributes::exclude_on_a_closer_look(attributes);
-            self.within(Place { closed, ..self.place }, descend);
+        let excluded = is_test_code(attributes) || is_skipped(attributes);
+        if excluded {
+            self.exclude(self.input.parsed.range(node.span()));
+        }
+        if !(classic_reads_them && classic::excludes(attributes)) {
+            self.within(Place { excluded, ..self.place }, descend);
+        }
+    }
+
+    /// The nodes around `range` may have made mutants in it, such as the deletion of an arm.
+    fn exclude(&mut self, range: Range<usize>) {
+        for mutation in &mut self.scan.mutations[self.item_start..] {
+            let edit = &mutation.edit.range;
+            // The deletion of a field takes its comma too.
+            mutation.place.excluded |= range.contains(&edit.start)
+                && (edit.end <= range.end || !mutation.family.replaces_bodies());
         }
     }
 
@@ -82,7 +103,9 @@ impl<'a> Walker<'a> {
     pub fn item(&mut self, descend: impl FnOnce(&mut Self)) {
         let (mutations, modules) = (self.scan.mutations.len(), self.scan.modules.len());
         let outer = std::mem::take(&mut self.conditional);
+        let outer_start = std::mem::replace(&mut self.item_start, mutations);
         descend(self);
+        self.item_start = outer_start;
         if std::mem::replace(&mut self.conditional, outer) {
             self.scan.mutations[mutations..].iter_mut().for_each(|m| m.conditional = true);
             self.scan.modules[modules..].iter_mut().for_each(|m| m.conditional = true);
@@ -109,12 +132,11 @@ impl<'a> Walker<'a> {
         let site = self.site(node);
         let mut found = Vec::new();
         for &family in self.input.families {
-            if self.place.set_for(family).is_none() {
+            if self.place.tier(family).is_none() {
                 continue;
             }
             for change in (family.mutate)(&site).unwrap_or_default() {
                 let place = self.place.and(junk::of_change(&site, family, &change));
-                let Some(place) = place.set_for(family) else { continue };
                 let same_as = junk::same_as(&site, family, &change);
                 let description = if site.function.is_empty() || family.replaces_bodies() {
                     change.description

@@ -1,5 +1,6 @@
 //! Parses Rust, and maps what it finds back to bytes of the file as it is saved.
 
+mod attributes;
 mod depth;
 mod edition2015;
 pub(crate) mod lexer;
@@ -9,6 +10,8 @@ mod spell;
 #[cfg(test)]
 mod tests;
 
+pub use attributes::{Attributed, is_test, is_test_code};
+pub(crate) use attributes::{entries, is_skipped};
 pub use lines::Lines;
 pub(crate) use macros::Json;
 pub use macros::macro_exprs;
