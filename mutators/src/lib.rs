@@ -4,6 +4,7 @@ mod edit;
 mod family;
 mod flow;
 mod junk;
+pub mod outline;
 mod scan;
 mod selection;
 mod site;
