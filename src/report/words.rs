@@ -3,7 +3,7 @@
 use super::text;
 use crate::model::{BlockedKind, Finding, Judged, Mutant, Report, Score, Verdict, Why, WhyKind};
 
-pub const SUGGESTED: &str = "Suggested test, which pins today's behaviour: read it first";
+pub const SUGGESTED: &str = "Suggested test (it pins today's behaviour)";
 
 /// `1 mutant`, `2 mutants`.
 pub fn count(n: usize, noun: &str) -> String {

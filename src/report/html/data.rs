@@ -3,10 +3,10 @@
 use crate::model::{Engine, Finding, Judged, Run, Timing, Verdict, Versions};
 use crate::report::source::Sources;
 use crate::report::test_index::TestIndex;
-use crate::report::{digest, text, words};
+use crate::report::{causes, digest, text, words};
 use serde::Serialize;
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -14,11 +14,15 @@ pub struct Data<'a> {
     versions: &'a Versions,
     counts: String,
     score: String,
+    /// The score alone, and what stands behind it.
+    percent: String,
+    basis: String,
     complete: bool,
     caveats: Vec<String>,
     knows_all_killers: bool,
     timings: &'a [Timing],
-    unchecked: Vec<(Cow<'a, str>, usize, usize)>,
+    unchecked: Vec<(Cow<'a, str>, usize, usize, &'static str)>,
+    suggested: &'static str,
     /// Name, class and meaning.
     verdicts: [(Verdict, &'static str, &'static str); Verdict::ALL.len()],
     tests: Vec<Cow<'a, str>>,
@@ -57,6 +61,13 @@ struct Mutant<'a> {
     /// Why it fails the run, if the verdict does not say it all.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     alerts: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    advice: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    suggested: Option<String>,
+    /// Of a miss: equal for those of one cause, and 0 for the weightiest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<usize>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     known: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -67,24 +78,38 @@ impl<'a> Data<'a> {
     pub fn of(run: &'a Run) -> Data<'a> {
         let (report, sources, tests) = (&run.report, Sources::of(run), TestIndex::of(&run.report));
         let mut files = BTreeMap::<&str, Vec<_>>::new();
+        let causes = causes::of(report.mutants.iter().filter(|it| it.finding.verdict.is_missed()));
+        let mut ranks = HashMap::new();
+        for (rank, cause) in causes.iter().enumerate() {
+            ranks.extend(cause.misses.iter().map(|it| (&it.mutant.id, rank)));
+        }
         for judged in &report.mutants {
-            files.entry(&judged.mutant.file).or_default().push(mutant(judged, &sources, &tests));
+            let shown = mutant(judged, ranks.get(&judged.mutant.id).copied(), &sources, &tests);
+            files.entry(&judged.mutant.file).or_default().push(shown);
         }
         let file = |(path, mutants)| File {
             path: text::line(path),
             source: sources.text(path).to_owned(),
             mutants,
         };
-        let unchecked = report.unchecked.iter();
+        let unchecked = digest::unjudged(report)
+            .map(|it| (text::line(&it.file), it.first, it.last, it.reason.text()));
+        let summary = &report.summary;
+        let about = if summary.estimate.is_some() { "≈" } else { "" };
         Data {
             versions: &report.versions,
             counts: words::counts(report),
             score: words::score(report),
+            percent: summary
+                .score
+                .map_or("–".into(), |it| format!("{about}{}", words::percent(it))),
+            basis: words::basis(summary),
             complete: report.complete,
             caveats: words::caveats(report),
             knows_all_killers: digest::knows_all_killers(report),
             timings: &report.timings,
-            unchecked: unchecked.map(|it| (text::line(&it.file), it.first, it.last)).collect(),
+            unchecked: unchecked.collect(),
+            suggested: words::SUGGESTED,
             verdicts: Verdict::ALL
                 .map(|verdict| (verdict, class(verdict), words::meaning(verdict))),
             tests: tests.names.iter().map(|name| text::line(name)).collect(),
@@ -116,7 +141,12 @@ fn diff(mutant: &crate::model::Mutant) -> Cow<'_, str> {
     }
 }
 
-fn mutant<'a>(judged: &'a Judged, sources: &Sources, tests: &TestIndex) -> Mutant<'a> {
+fn mutant<'a>(
+    judged: &'a Judged,
+    cause: Option<usize>,
+    sources: &Sources,
+    tests: &TestIndex,
+) -> Mutant<'a> {
     let Judged { mutant, finding } = judged;
     let Finding { verdict, engine, known, reused, .. } = *finding;
     let span = sources.span(mutant);
@@ -138,6 +168,9 @@ fn mutant<'a>(judged: &'a Judged, sources: &Sources, tests: &TestIndex) -> Mutan
         evidence: finding.evidence.as_deref().map(text::output),
         blocked: finding.blocked.iter().map(|blocked| text::line(&blocked.target)).collect(),
         alerts: alerts.map(|alert| text::output(&alert)).collect(),
+        advice: words::advice(finding).iter().map(|it| text::output(it)).collect(),
+        suggested: finding.suggested_test.as_deref().map(text::output),
+        cause,
         known,
         reused,
     }

@@ -11,11 +11,13 @@ const STYLE: &str = concat!(
     include_str!("page/theme.css"),
     include_str!("page/layout.css"),
     include_str!("page/panes.css"),
+    include_str!("page/narrow.css"),
 );
 /// One module: a file may use what the files before it declare.
 const SCRIPT: &str = concat!(
     include_str!("page/data.js"),
     include_str!("page/route.js"),
+    include_str!("page/filter.js"),
     include_str!("page/elements.js"),
     include_str!("page/header.js"),
     include_str!("page/tree.js"),

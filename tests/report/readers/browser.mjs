@@ -1,32 +1,10 @@
-// Uses the pages in the current folder as a person would, in Chromium.
+// Uses the report as a person would.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-
-const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-after(() => browser.close());
-
-/** Fails if the page throws, opens a dialog or asks for anything but itself. */
-function onPage(name, title, body) {
-  test(`${name}: ${title}`, async (context) => {
-    const page = await browser.newPage({ viewport: { width: 1400, height: 800 }, colorScheme: "light" });
-    const url = pathToFileURL(`${name}.html`).href;
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("dialog", (dialog) => faults.push(dialog.message()));
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
-    await page.goto(url);
-    const sees = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor({ timeout: 10_000 });
-    await body({ page, sees, context });
-    assert.deepEqual(faults, []);
-    await page.close();
-  });
-}
+import { onPage } from "./page.mjs";
+import "./findings.mjs";
+import "./navigation.mjs";
+import "./phone.mjs";
 
 onPage("varied", "scores by folder, file and function", async ({ page, sees }) => {
   await sees("#score", "30.0%");
@@ -82,7 +60,7 @@ onPage("varied", "the keyboard is enough", async ({ page, sees }) => {
 onPage("varied", "the view by test tells which tests add nothing", async ({ page, sees }) => {
   await page.click("#tabs >> text=Tests");
   await sees(".row.test", "kills nothing smoke shop/test/api");
-  await page.click(".row.test:has-text('none of its own tests::by_price')");
+  await page.click(".row.test a:has-text('none of its own tests::by_price')");
   await sees("#scope", "killed by shop/lib tests::by_price");
   assert.equal(await page.locator("#view .row").count(), 1);
 });
@@ -96,7 +74,7 @@ onPage("varied", "light and dark follow the system and the switch", async ({ pag
   assert.equal(await background(), light);
 });
 
-onPage("stopped", "an incomplete run says so", ({ sees }) => sees("#caveats", "incomplete"));
+onPage("stopped", "a run without a verdict says that it is incomplete", ({ sees }) => sees("#caveats", "incomplete"));
 
 onPage("hostile", "text stays text in every view", async ({ page, sees }) => {
   await sees("#view", "<img src=x");

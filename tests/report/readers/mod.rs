@@ -1,7 +1,9 @@
 //! Hands reports to real readers: published schemas and Chromium. `.ci/readers` installs them and
 //! runs these tests.
 
-use crate::sample::{large, render, run_of, varied};
+mod crowded;
+
+use crate::sample::{estimated, large, render, run_of, varied};
 use nsmut::model::{Run, Verdict};
 use nsmut::report::Format;
 use std::path::Path;
@@ -42,6 +44,11 @@ fn sarif_and_stryker_fit_their_schemas() {
 #[ignore = "needs Chromium, Node and npm packages; see .ci/readers"]
 fn the_page_works_in_chromium() {
     let verdict = |n| if n % 7 == 0 { Verdict::Survived } else { Verdict::Killed };
-    let large = vec![("wide", large(100, 50, verdict)), ("long", large(1, 5_000, verdict))];
-    read_with("browser.mjs", &[(Format::Html, "html")], large);
+    let runs = vec![
+        ("wide", large(100, 50, verdict)),
+        ("long", large(1, 5_000, verdict)),
+        ("estimated", estimated()),
+        ("crowded", crowded::run()),
+    ];
+    read_with("browser.mjs", &[(Format::Html, "html")], runs);
 }

@@ -3,29 +3,29 @@
 const run = JSON.parse(document.getElementById("data").textContent);
 const verdicts = new Map(run.verdicts.map(([name, kind, meaning]) => [name, { kind, meaning }]));
 const files = new Map(run.files.map((file) => [file.path, file]));
-const tests = run.tests.map((name) => ({ name, kills: 0, alone: 0 }));
 const mutants = run.files.flatMap((file) => file.mutants);
 const mutantsById = new Map(mutants.map((mutant) => [mutant.id, mutant]));
 
 /** 0 for what most needs a look. */
-function urgency({ verdict, kind, alerts, known, blocked }) {
+function urgency({ kind, alerts, known, blocked }) {
   if (kind === "error" || alerts) return 0;
-  if (kind === "missed") return known ? 3 : verdict === "unreached" ? 2 : 1;
-  if (blocked) return 4;
-  return kind === "detected" ? 5 : 6;
+  if (kind === "missed") return known ? 2 : 1;
+  if (blocked) return 3;
+  return kind === "detected" ? 4 : 5;
 }
 
-const needsLook = (mutant) => mutant.urgency <= 3;
+const needsLook = (mutant) => mutant.urgency <= 2;
 
 for (const file of run.files) {
   for (const mutant of file.mutants) {
     Object.assign(mutant, { file, line: mutant.span[0], kind: verdicts.get(mutant.verdict).kind });
     mutant.urgency = urgency(mutant);
-    for (const test of mutant.killers) tests[test].kills += 1;
-    if (mutant.killers.length === 1) tests[mutant.killers[0]].alone += 1;
   }
   file.mutants.sort((a, b) => a.line - b.line || a.column - b.column);
 }
+
+const causes = Map.groupBy(mutants, (mutant) => mutant.cause);
+causes.delete(undefined);
 
 const nameOf = (mutant) => `${mutant.file.path}:${mutant.line}:${mutant.column}: ${mutant.text}`;
 
@@ -36,7 +36,4 @@ function tally(some) {
 }
 
 /** Rounded down, so that only a part without a miss shows 100. */
-function percent({ detected, scored }, digits = 0) {
-  const scale = 10 ** digits;
-  return scored ? `${(Math.floor((100 * scale * detected) / scored) / scale).toFixed(digits)}%` : "–";
-}
+const percent = ({ detected, scored }) => (scored ? `${Math.floor((100 * detected) / scored)}%` : "–");

@@ -13,12 +13,27 @@ const part = (title, ...body) => make("section", null, make("h3", null, title), 
 const bullets = (items) => make("ul", null, items.map((item) => make("li", null, item)));
 const pairs = (rows) => make("div.pairs", null, rows.flat().map((cell) => make("span", null, cell)));
 
-function testLinks(numbers, total) {
-  const links = numbers.map((number) => {
-    const { name } = tests[number];
-    return make("a.link.clipped", { href: address({ view: "mutants", test: name }), title: name }, testName(name));
-  });
-  return bullets(total > numbers.length ? [...links, `and ${total - numbers.length} more`] : links);
+/** A few, and a button for the rest. */
+function folded(items, show) {
+  const FEW = 5;
+  if (items.length <= FEW + 1) return bullets(items.map(show));
+  const unfold = () => all.replaceWith(bullets(items.map(show)));
+  const more = make("button", { type: "button", click: unfold }, `and ${items.length - FEW} more`);
+  const all = bullets([...items.slice(0, FEW).map(show), more]);
+  return all;
+}
+
+function testLink(number) {
+  const test = run.tests[number];
+  return make("a.link", { href: address({ view: "mutants", test }), title: "List its kills" }, testName(test));
+}
+
+const mutantLink = (mutant) =>
+  make("a.link", { href: amended({ mutant: mutant.id }) }, make("code", null, `${mutant.line}:${mutant.column} ${mutant.text}`));
+
+function runBy({ runners, runnerCount }) {
+  const cut = runners.length < runnerCount && make("p.faint", null, `This report names only ${runners.length} of them.`);
+  return part(`Run by ${plural(runnerCount, "test")}`, folded(runners, testLink), cut);
 }
 
 function diffBlock(diff) {
@@ -38,21 +53,28 @@ function toPaste(text) {
   return make("div.paste", null, shown, make("button", { type: "button", click: copy }, "Copy"));
 }
 
+const closeDetail = () => amend({ mutant: "", file: route.view === "source" && sourceFile()?.path });
+
 function mutantDetail(mutant) {
-  const { id, verdict, evidence, killers, runners, family, blocked } = mutant;
+  const { id, verdict, evidence, killers, runners, family, blocked, advice, suggested } = mutant;
+  const alike = causes.get(mutant.cause)?.filter((other) => other !== mutant) ?? [];
   const place = `${mutant.file.path}:${mutant.line}:${mutant.column}`;
   const facts = [family, `${mutant.engine} engine`, mutant.reused && "reused", mutant.known && "known miss"];
   return [
+    make("button.close", { type: "button", "aria-label": "Close", title: "Close (Esc)", click: closeDetail }, "✕"),
     make("p", null, badge(mutant), " ", make("span.faint", null, verdicts.get(verdict).meaning)),
     make("h2", null, mutant.text),
-    make("p", null, make("a.link", { href: address({ mutant: id }), title: "A link to this mutant" }, place)),
+    make("p", null, make("a.link", { href: amended({ view: "source" }), title: "A link to this mutant" }, place)),
     make("p.faint", null, facts.filter(Boolean).join(" · ")),
     ...(mutant.alerts ?? []).map((alert) => make("p.alert", null, alert)),
     mutant.diff && part("Change", diffBlock(mutant.diff)),
-    killers.length > 0 && part("Detected by", testLinks(killers, killers.length)),
+    advice && part("To close it", advice.map((line) => make("p", null, line))),
+    suggested && part(run.suggested, toPaste(suggested)),
+    alike.length > 0 && part("Misses of the same cause", folded(alike, mutantLink)),
+    killers.length > 0 && part("Detected by", folded(killers, testLink)),
     evidence && part(verdict === "unviable" ? "Compiler error" : "Evidence", make("pre", null, evidence)),
     blocked && part("Tried to reach", bullets(blocked.map((target) => make("code", null, target)))),
-    runners.length > killers.length && part(`Run by ${plural(mutant.runnerCount, "test")}`, testLinks(runners, mutant.runnerCount)),
+    runners.length > killers.length && runBy(mutant),
     part("Run it again", toPaste(`nsmut replay ${id}`)),
     family !== "hand_written" && part("Skip it", toPaste(`// nsmut: skip(${family}) REASON`)),
   ];
@@ -61,14 +83,15 @@ function mutantDetail(mutant) {
 function runDetail() {
   const { nsmut, rustc, commit } = run.versions;
   const versions = [["nsmut", nsmut], ["rustc", rustc], ["commit", commit?.slice(0, 12)]].filter(([, value]) => value);
-  const lines = ([path, first, last]) => make("code", null, `${path}:${first}${last > first ? `-${last}` : ""}`);
+  const lines = ([path, first, last, reason]) =>
+    [make("code", null, `${path}:${first}${last > first ? `-${last}` : ""}`), `: ${reason}`];
   const timings = run.timings.map(({ stage, seconds }) => [`${seconds.toFixed(2)}s`, stage]);
   const keys = KEYS.map(([names, does]) => [names.split(" ").flatMap((name) => [make("kbd", null, name), " "]), does]);
   return [
     route.mutant && make("p.alert", null, `This run has no mutant ${route.mutant}.`),
     make("h2", null, `Score: ${run.score}`),
     make("p", null, `${run.counts}.`),
-    run.unchecked.length > 0 && part("Changed lines that have no mutant", bullets(run.unchecked.map(lines))),
+    run.unchecked.length > 0 && part("Changed lines that were not judged", bullets(run.unchecked.map(lines))),
     part("Keys", pairs(keys)),
     timings.length > 0 && part("Timings", pairs(timings)),
     part("Versions", pairs(versions)),

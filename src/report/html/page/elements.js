@@ -25,10 +25,14 @@ function link(selector, target, attributes, ...children) {
 /** A hand-written mutant that the wrong test killed must not look well. */
 const toneOf = ({ kind, verdict, alerts }) => (alerts && kind !== "missed" ? "error" : `${kind}.${verdict}`);
 const badge = (mutant) => make(`span.badge.${toneOf(mutant)}`, null, mutant.verdict);
-/** A test's own name before its target, since a narrow pane cuts the end. */
+/** Names differ at their ends, so they wrap and are never cut. */
+const wrappable = (name) => name.split(/(?<=::|\/)/).flatMap((piece) => [piece, make("wbr")]);
+
+/** A test's own name, then its target. */
 function testName(name) {
   const space = name.indexOf(" ");
-  return [make("code", null, name.slice(space + 1)), " ", make("small.faint", null, name.slice(0, space + 1).trim())];
+  const target = make("small.faint", null, name.slice(0, space + 1).trim());
+  return [make("code", null, wrappable(name.slice(space + 1))), " ", target];
 }
 const plural = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const nothing = (message) => make("p.empty", null, message);

@@ -5,20 +5,36 @@ const VIEWS = { mutants: "Mutants", source: "Source", tests: "Tests" };
 function toggleVerdict(name) {
   const wanted = new Set(route.verdict?.split(","));
   if (!wanted.delete(name)) wanted.add(name);
-  amend({ verdict: [...wanted].join(",") });
+  go(amended({ verdict: [...wanted].join(",") }));
+}
+
+/** Browsers refuse storage to a sandboxed frame, as in some CI systems. The theme then lasts until a reload. */
+function withStorage(use) {
+  try {
+    use(localStorage);
+  } catch {}
+}
+
+function restoreTheme() {
+  withStorage((storage) => storage.nsmutTheme && (document.documentElement.dataset.theme = storage.nsmutTheme));
 }
 
 function toggleTheme() {
   const { dataset } = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   dataset.theme = (dataset.theme ?? system) === "dark" ? "light" : "dark";
+  withStorage((storage) => (storage.nsmutTheme = dataset.theme));
 }
 
-function tabAddress(view) {
-  const mutant = mutantsById.get(route.mutant);
-  if (view !== "source") return amended({ view, test: "" });
-  const file = mutant?.file ?? files.get(route.path) ?? filtered(inScope())[0]?.file;
-  return amended({ view, path: file?.path, fn: file?.path === route.path && route.fn, test: "" });
+const tabAddress = (view) => amended({ view, file: "" });
+
+/** The address that typing last led to. One search is one step back, however many keys it took. */
+let typedTo;
+
+function onSearch({ target: { value: search } }) {
+  if (location.hash === typedTo) amend({ search });
+  else go(amended({ search }));
+  typedTo = location.hash;
 }
 
 function chip(name, tone, title, count) {
@@ -27,15 +43,14 @@ function chip(name, tone, title, count) {
 }
 
 function buildHeader() {
-  const counts = tally(mutants);
-  const detected = make("span.faint", null, `${counts.detected} of ${counts.scored} detected`);
-  byId("score").append(make("strong", null, percent(counts, 1)), bar(counts), detected);
-  document.title = `${percent(counts, 1)} · nsmut report`;
+  byId("score").append(make("strong", null, run.percent), bar(tally(mutants)), make("span.faint", null, run.basis));
+  document.title = `${run.percent} · nsmut report`;
 
   const count = (holds) => mutants.filter(holds).length;
   const chips = [...verdicts].map(([name, { kind, meaning }]) =>
     chip(name, `${kind}.${name}`, meaning, count((mutant) => mutant.verdict === name)),
   );
+  chips.push(chip("known", "unscored", "misses that do not fail the run", count((mutant) => mutant.known)));
   chips.push(chip("blocked", "error", "tried to leave the sandbox", count((mutant) => mutant.blocked)));
   byId("verdicts").append(...chips.filter(Boolean));
 
@@ -44,9 +59,9 @@ function buildHeader() {
 
   const families = [...new Set(mutants.map((mutant) => mutant.family))].sort();
   byId("family").append(new Option("All families", ""), ...families.map((name) => new Option(name)));
-  for (const id of ["family", "search"]) {
-    byId(id).addEventListener("input", ({ target }) => amend({ [id]: target.value }));
-  }
+  byId("family").addEventListener("input", ({ target }) => go(amended({ family: target.value })));
+  byId("search").addEventListener("input", onSearch);
+  byId("search").addEventListener("blur", () => (typedTo = undefined));
   byId("theme").addEventListener("click", toggleTheme);
   for (const [view, title] of Object.entries(VIEWS)) {
     byId("tabs").append(link("a", () => tabAddress(view), { "data-view": view }, title));
@@ -59,19 +74,19 @@ function updateHeader() {
     button.setAttribute("aria-pressed", wanted.includes(button.dataset.verdict));
   }
   byId("family").value = route.family ?? "";
-  // The address may lag behind fast typing.
-  if (document.activeElement !== byId("search")) byId("search").value = route.search ?? "";
+  // Setting the same text would move the caret.
+  if (byId("search").value !== (route.search ?? "")) byId("search").value = route.search ?? "";
   markCurrent(byId("tabs"), "data-view", route.view);
 }
 
 /** Says what the view holds, and offers a way out of whatever narrows it. */
 function scopeLine(holds) {
-  const narrowing = ["path", "fn", "test", ...FILTERS].some((name) => route[name]);
+  const narrowing = ["path", "fn", ...FILTERS].some((name) => route[name]);
   const place = [route.path, route.fn].filter(Boolean).join(" › ");
   return [
     place && make("b", null, place),
-    route.test && make("b", null, `killed by ${route.test}`),
+    route.test && make("b", null, `killed ${route.alone ? "only " : ""}by ${route.test}`),
     make("span.faint", null, holds),
-    narrowing && make("a", { href: "#" }, "Show all"),
+    narrowing && make("a", { href: address({ view: route.view }) }, "Show all"),
   ].filter(Boolean);
 }

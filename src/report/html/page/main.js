@@ -2,15 +2,19 @@
 
 let view;
 let viewKey;
+let drawnAt;
 
 function draw() {
+  if (location.hash === drawnAt) return;
+  drawnAt = location.hash;
   route = currentRoute();
   const mutant = mutantsById.get(route.mutant);
   // Choosing a mutant keeps the view, and with it the focus and the scroll position.
-  const key = JSON.stringify(["view", "path", "fn", "test", ...FILTERS].map((name) => route[name]));
+  const file = route.view === "source" && sourceFile();
+  const key = JSON.stringify([file?.path, ...["view", "path", "fn", ...FILTERS].map((name) => route[name])]);
   if (key !== viewKey) {
     view?.close?.();
-    view = route.view === "source" ? sourceView() : route.view === "tests" ? testsView() : listView();
+    view = route.view === "source" ? sourceView(file) : route.view === "tests" ? testsView() : listView();
     viewKey = key;
     byId("scope").replaceChildren(...scopeLine(view.holds));
     byId("view").replaceChildren(view.element);
@@ -18,6 +22,7 @@ function draw() {
     updateHeader();
     updateTree();
   }
+  document.body.classList.toggle("has-mutant", Boolean(mutant));
   view.select?.(mutant);
   markCurrent(byId("view"), "data-mutant", mutant?.id)?.scrollIntoView({ block: "nearest" });
   byId("detail").replaceChildren(...(mutant ? mutantDetail(mutant) : runDetail()).filter(Boolean));
@@ -37,20 +42,22 @@ const ACTIONS = new Map([
   ["p", () => step(false, needsLook)],
   ["t", toggleTheme],
   ["/", () => byId("search").select()],
-  ["Escape", () => amend({ mutant: "" })],
-  ...Object.keys(VIEWS).map((name, index) => [`${index + 1}`, () => location.assign(tabAddress(name))]),
+  ["Escape", closeDetail],
+  ...Object.keys(VIEWS).map((name, index) => [`${index + 1}`, () => go(tabAddress(name))]),
 ]);
 
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("input, select")) {
-    if (event.target.id === "search" && ["Escape", "Enter"].includes(event.key)) event.target.blur();
+  // The list of families keeps the focus after a choice, and would take a letter for another choice.
+  if (event.target.id === "search") {
+    if (["Escape", "Enter"].includes(event.key)) event.target.blur();
   } else if (ACTIONS.has(event.key)) {
     event.preventDefault();
     ACTIONS.get(event.key)();
   }
 }
 
+restoreTheme();
 buildHeader();
 buildTree();
 draw();

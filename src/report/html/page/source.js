@@ -56,11 +56,15 @@ function pin(mutant) {
   return link(`a.badge.pin.${toneOf(mutant)}`, () => amended({ mutant: mutant.id }), attributes, label);
 }
 
-function sourceView() {
-  const file = files.get(route.path);
-  if (!file) return { element: nothing("Choose a file on the left."), holds: "", order: [] };
+function sourceFile() {
+  const chosen = mutantsById.get(route.mutant)?.file ?? files.get(route.file) ?? files.get(route.path);
+  return chosen ?? filtered()[0]?.file;
+}
+
+function sourceView(file) {
+  if (!file) return { element: nothing("No mutant matches."), holds: "", order: [] };
   const lines = (file.lines ??= colouredLines(file.source));
-  const order = filtered(file.mutants);
+  const order = filtered().filter((mutant) => mutant.file === file);
   const byLine = Map.groupBy(order, (mutant) => Math.min(mutant.line, lines.length));
   const unchecked = run.unchecked.filter(([path]) => path === file.path);
   let chosen;
@@ -68,12 +72,12 @@ function sourceView() {
   function line(number) {
     const here = byLine.get(number) ?? [];
     const worst = here.toSorted((a, b) => a.urgency - b.urgency)[0];
-    const isUnchecked = unchecked.some(([, first, last]) => number >= first && number <= last);
+    const reason = unchecked.find(([, first, last]) => number >= first && number <= last)?.[3];
     return make(
-      `div.line${worst ? `.mutated.${toneOf(worst)}` : ""}${isUnchecked ? ".unchecked" : ""}`,
+      `div.line${worst ? `.mutated.${toneOf(worst)}` : ""}${reason ? ".unchecked" : ""}`,
       // A line that wraps goes on under its own indentation.
       { "data-line": number, style: `--hang: ${Math.min(24, lines[number - 1].text.search(/[^ ]|$/) + 4)}` },
-      make("span", isUnchecked ? { title: "Changed, but has no mutant" } : null, number),
+      make("span", reason ? { title: `Changed, but not judged: ${reason}` } : null, number),
       make("span", null, code(lines[number - 1], number, here, chosen), here.map(pin)),
     );
   }
@@ -98,7 +102,7 @@ function sourceView() {
       if (!redrawn.some(({ span }) => number >= span[0] && number <= span[2])) continue;
       row.querySelector(".code").replaceWith(code(lines[number - 1], number, byLine.get(number) ?? [], chosen));
     }
-    const target = chosen ?? file.mutants.find((one) => one.function === route.fn);
+    const target = chosen ?? (route.fn && file.mutants.find((one) => one.function === route.fn));
     if (!target) return;
     // The neighbours too, since they would move the line when they are filled.
     const block = Math.floor((target.line - 1) / BLOCK);
@@ -108,5 +112,6 @@ function sourceView() {
     if (box && (box.top < pane.top || box.bottom > pane.bottom - 60)) row.scrollIntoView({ block: "center" });
   }
 
-  return { element, holds: plural(order.length, "mutant"), order, select, close: () => observer.disconnect() };
+  const holds = plural(order.length, "mutant") + (route.path === file.path ? "" : ` in ${file.path}`);
+  return { element, holds, order, select, close: () => observer.disconnect() };
 }

@@ -41,13 +41,16 @@ function branch({ name, inside, place, children, open }, depth) {
     openers.set(place.path, () => expand(true));
     expand(open);
   }
-  const label = link("a.clipped", () => elsewhere(place), { title: name, "data-node": nodeKey(place) }, name);
+  const target = () => elsewhere({ ...place, view: route.view === "tests" ? "tests" : place.view });
+  const label = link("a", target, { title: name, "data-node": nodeKey(place) }, wrappable(name));
   const cells = [toggle, label, bar(counts), make("span.number", null, percent(counts))];
   const row = make(children ? "div.node" : "div.node.function", { style: `--depth: ${depth}` }, cells);
   return make("div", null, row, below);
 }
 
 function buildTree() {
+  // Unreached mutants are all known at once, so they weigh too much among those judged so far.
+  if (!run.complete) byId("tree").append(make("p.hint", null, "These scores count only what was judged, and can be too low."));
   byId("tree").append(paged(folderNodes("", run.files), (node) => [branch(node, 0)]).element);
 }
 
