@@ -6,9 +6,9 @@
 //! `tree` reduces the syntax to what matters here, `plan` finds each edit's site, and `text` writes
 //! the switches and reads errors back.
 //!
-//! The weaver sees no types. It takes the standard library's method names at their word
-//! (`tree/vocabulary.rs`), and a variable that is handed to a call as typed by that call. The
-//! source keeps its lines but not its columns, and an arm stands on the last line of its site.
+//! The weaver sees no types, so it takes any value for one with a destructor, and any call for one
+//! that is generic, unless the file shows otherwise. The source keeps its lines but not its
+//! columns, and an arm stands on the last line of its site.
 
 mod const_fns;
 pub mod constants;

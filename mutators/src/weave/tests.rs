@@ -1,115 +1,122 @@
-//! What the weaver makes of the samples. `tests/weave` shows with rustc that the result is right;
-//! these show each decision, and notice a wider site or a needless check, which only cost time.
+//! Source in, source out. `tests/weave` shows with rustc that the woven code is right; these notice
+//! a wider site or a needless check, which only cost time.
 
 use super::*;
 use crate::{Settings, scan};
-use std::fmt::Write;
 
 fn loom(source: &str, set: &str) -> (Vec<Edit>, Loom) {
     let settings = Settings { selection: set.parse().unwrap(), ..Settings::default() };
-    let driver = source.find("// The driver.").unwrap_or(source.len());
     let mutations = scan(source, Default::default(), &settings).unwrap().mutations;
-    let edits = mutations.into_iter().map(|it| it.edit).filter(|it| it.range.start < driver);
-    let edits: Vec<_> = edits.collect();
+    let edits: Vec<_> = mutations.into_iter().map(|it| it.edit).collect();
     let loom = Loom::new(source, &edits, 7);
     (edits, loom)
 }
 
-pub fn short(code: &str) -> String {
+fn short(code: &str) -> String {
     let code = code.split_whitespace().collect::<Vec<_>>().join(" ");
     if code.len() > 44 { format!("{}…{}", &code[..24], &code[code.len() - 16..]) } else { code }
 }
 
-/// A line for each site, with its edits. After an edit, `T` or `E` is its trust if that is more
-/// than names, `?` asks for a check of the plain patch, and brackets hold its flow.
-fn plans(samples: &str) -> String {
-    let mut text = String::new();
-    for source in samples.split("// ----\n") {
-        let (edits, loom) = loom(source, "all");
-        let name = |edit: usize| {
-            let Edit { range, text } = &edits[edit];
-            format!("{} → {}", short(&source[range.clone()]), short(text))
-        };
-        for (site, members) in &loom.sites {
-            write!(text, "{:?} `{}`{}", site.form, short(&source[site.range.clone()]), site.names)
-                .unwrap();
-            for (edit, _, arm) in loom.kept(members, &|_| true) {
-                let trust = ["", " T", " E"][arm.trust as usize];
-                let check = if arm.check_plain { " ?" } else { "" };
-                let flow = arm.flow.as_ref().map_or(String::new(), |flow| {
-                    format!(
-                        " [{}{}]",
-                        if flow.jump { "jump " } else { "" },
-                        flow.variables.join(" ")
-                    )
-                });
-                write!(text, " ┃ {}{trust}{check}{flow}", name(edit)).unwrap();
-            }
-            text.push('\n');
-        }
-        for edit in (0..edits.len()).filter(|&edit| loom.switch(edit).is_none()) {
-            writeln!(text, "Rebuilt: {}", name(edit)).unwrap();
-        }
-        text.push('\n');
+/// Plans one edit of a function's body: `[old→new]` stands for `old`, which becomes `new`.
+fn plan(body: &str) -> (String, Loom) {
+    let (before, rest) = body.split_once('→').unwrap();
+    let ((before, old), (new, after)) =
+        (before.rsplit_once('[').unwrap(), rest.split_once(']').unwrap());
+    let before = format!("fn wide(_: u64) {{}} fn f(a: u8, s: S) -> u8 {{ {before}");
+    let edit = Edit { range: before.len()..before.len() + old.len(), text: new.into() };
+    let source = format!("{before}{old}{after} }}");
+    let loom = Loom::new(&source, &[edit], 7);
+    (source, loom)
+}
+
+/// Checks which code the switch of an edit stands around, and so what its arm copies.
+#[track_caller]
+fn assert_site(body: &str, expected: &str) {
+    let (source, loom) = plan(body);
+    assert_eq!(&source[loom.sites[0].0.range.clone()], expected);
+}
+
+fn needs_plain_check(body: &str) -> bool {
+    plan(body).1.switch(0).unwrap().check_plain
+}
+
+#[track_caller]
+fn assert_woven(set: &str, source: &str, expected: &str) {
+    let loom = loom(source, set).1;
+    assert_eq!(loom.weave(&|_| false).text, source);
+    assert_eq!(loom.weave(&|_| true).text.replace("__nsmut::", ""), expected);
+}
+
+#[test]
+fn an_expression_becomes_a_match_with_the_original_first() {
+    assert_woven(
+        "condition",
+        "fn f() { if a { b } }",
+        "fn f() { if (match on(7) { 0 => (a), 1 => (true), _ => (false) }) { b } }",
+    );
+}
+
+#[test]
+fn switches_nest_and_no_line_moves() {
+    assert_woven(
+        "body,arithmetic",
+        "fn f(a: u8) -> u8 {\n a\n - 1\n}",
+        "fn f(a: u8) -> u8 {\n  match on(7) { 0 => { (match on(8) { 0 => (a\n - 1), \
+         1 => (a + 1), _ => (a / 1) }) }, 1 => { 0 }, _ => { 1 } }\n}",
+    );
+}
+
+#[test]
+fn a_deleted_statement_is_an_empty_arm() {
+    assert_woven(
+        "statement",
+        "fn f() -> u8 { g(); 0 }",
+        "fn f() -> u8 {  match on(7) { 0 => { g(); }, _ => {  } } 0 }",
+    );
+}
+
+#[test]
+fn a_deleted_match_arm_gets_a_guard() {
+    assert_woven(
+        "match_arm",
+        "fn f() { match a { 0 => b, _ => g } }",
+        "fn f() { match a { 0 if on(7) == 0 => b, _ => g } }",
+    );
+}
+
+#[test]
+fn a_site_holds_all_that_a_new_precedence_regroups() {
+    assert_site("g(a [+→-] 1, a)", "a + 1");
+    assert_site("g(a * a [+→*] 1)", "a * a + 1");
+    assert_site("g(a * a [*→+] 1 * a)", "a * a * 1 * a");
+}
+
+#[test]
+fn a_site_widens_until_its_temporaries_would_be_dropped_anyway() {
+    assert_site("g(s.len() [+→-] 1); 0", "s.len() + 1");
+    assert_site("g(s.lock().len() [+→-] 1); 0", "g(s.lock().len() + 1);");
+    assert_site("let n = s.lock().len() [+→-] 1; n", "s.lock().len() + 1");
+    assert_site("if s.lock().len() [+→-] 1 > a { g() } 0", "s.lock().len() + 1 > a");
+    assert_site("g(); let t = h(); t.lock().len() [+→-] 1", "let t = h(); t.lock().len() + 1");
+}
+
+#[test]
+fn a_site_holds_a_number_that_only_the_removed_code_gives_a_type() {
+    assert_site("let mut n = 0; [n += a;→] g(n); 0", "let mut n = 0; n += a; g(n); 0");
+    for fixed in ["wide(n); 0", "n", "s[n]", "(n < a).into()", "let _m: u8 = n; 0"] {
+        assert_site(&format!("let mut n = 0; [n += a;→] {fixed}"), "n += a;");
     }
-    text
-}
-
-macro_rules! samples {
-    ($($name:ident)*) => {$(
-        #[test]
-        fn $name() {
-            let samples = include_str!(concat!("../../tests/weave/samples/", stringify!($name), ".rs.txt"));
-            insta::assert_snapshot!(plans(samples));
-        }
-    )*};
-}
-samples!(grammar inference ownership signatures temporaries types);
-
-#[test]
-fn each_form_of_switch_is_written_on_the_lines_of_its_source() {
-    let forms = [
-        ("const fn f(a: u8) -> u8 {\n a\n - 1\n}", "body,arithmetic"),
-        ("#[no_implicit_prelude] fn f() { g(); if a { b } else if !c { d } }", "statement,unary"),
-        ("fn f() { let g = || -> bool { true }; match a { 0 => { !b } _ => c } }", "boolean,unary"),
-        ("fn f() { match a { 0 => b, _ => g } }", "match_arm"),
-        ("fn f() { if a { b } else if c { d } else { e }; }", "condition"),
-        ("fn f() -> impl Iterator<Item = u8> { a.rev() }", "chain"),
-        ("fn f() { g(json!({ \"a\": [b, c] })) }", "entry"),
-        ("fn f() { g(a + b - c + d + e + f + g + h + i + j + k + l + m) }", "arithmetic"),
-        ("fn f() { g(a && b && c && d && e && f && g && h && i && j && k && l && m) }", "logical"),
-    ];
-    let woven = forms.map(|(source, set)| {
-        let loom = loom(source, set).1;
-        assert_eq!(loom.weave(&|_| false).text, source);
-        loom.weave(&|edit| edit < 5).text
-    });
-    insta::assert_snapshot!(woven.join("\n\n"));
+    assert_site("let mut n = 0; [n += 1;→] g(n); 0", "n += 1;");
 }
 
 #[test]
-fn an_error_is_traced_to_an_arm_a_site_a_flow_or_nothing() {
-    let source = "const OUT: u8 = 0;
-        fn f(mut s: S, t: S) -> u8 { g(!site); s = h(); if c { k(t); s = h(); return 1; } end(s, t) }";
-    let (edits, loom) = loom(source, "unary,statement,jump,number,body");
-    let woven = loom.weave(&|_| true);
-    let blame = |code, word: &str| {
-        let start = woven.text.rfind(word).unwrap();
-        let name = |edit: usize| {
-            format!("{}→{}", short(&source[edits[edit].range.clone()]), edits[edit].text)
-        };
-        match woven.blame(code, start..start + word.len()) {
-            Blame::Arm { edit, certain } => format!("{} certain: {certain}", name(edit)),
-            Blame::Near(edits) => format!("near {:?}", Vec::from_iter(edits.into_iter().map(name))),
-            Blame::Nothing => "nothing".into(),
-        }
-    };
-    let words = ["OUT", "-> u8", "!site", "site", "end", "s, t", "t) ", "0 ", "0"];
-    let codes = [None, Some("E0425"), Some("E0308"), Some("E0382"), Some("E0384")];
-    let lines = words.iter().flat_map(|word| {
-        codes.map(|code| format!("`{word}` {}: {}\n", code.unwrap_or("-"), blame(code, word)))
-    });
-    insta::assert_snapshot!(lines.collect::<String>());
+fn a_patch_is_checked_where_the_original_may_lend_its_arm_a_type() {
+    assert!(needs_plain_check("let mut v = Vec::new(); [v.push(a);→] g(v); 0"));
+    assert!(needs_plain_check("let v = made(); [wide(v);→] g(v); 0"));
+    assert!(!needs_plain_check("let v = made(); [g(v);→] wide(v); 0"));
+    assert!(!needs_plain_check("let mut v = Vec::new(); v.push(a); [v.push(a);→] 0"));
+    assert!(!needs_plain_check("let mut v = Vec::<u8>::new(); [v.push(a);→] 0"));
+    assert!(!needs_plain_check("[s.push(a);→] 0"));
 }
 
 #[test]

@@ -54,3 +54,13 @@ fn functions_keep_their_signatures() {
     let second_impl = "replace parameter a with Default::default() in hidden";
     assert_eq!(rebuilt, [second_impl, "replace 0 with 1 in hidden", "replace 2 with 3 in nested"]);
 }
+
+#[test]
+fn no_name_says_what_is_moved_or_dropped() {
+    check(include_str!("samples/names.rs.txt"), "2021", &[]);
+}
+
+#[test]
+fn a_number_has_the_type_that_the_patch_leaves_it() {
+    check(include_str!("samples/numbers.rs.txt"), "2021", &[]);
+}

@@ -123,7 +123,7 @@ impl Planner<'_> {
             && climb.patched.precedence >= node.needs
             && (!climb.temporaries || node.ends_temporaries())
             // The other branches have the type of the original, so a wider site would gain nothing.
-            && (!climb.loose || (node.role == Role::Branch && !climb.unique))
+            && (!climb.loose || (node.role == Role::Branch && !climb.unique && !self.has_untyped_branches(id)))
             && !(climb.patched.place && self.is_borrowed(id))
             && !self.takes_type_from_above(id);
         let precedence = climb.patched.precedence;
@@ -162,7 +162,8 @@ impl Planner<'_> {
         climb.unique = tail.is_some_and(|tail| tail.unique) && (last.is_none() || !patches_tail);
         climb.loose = tail.is_some() && (climb.loose || climb.unique) && !tree.is_typed(block);
 
-        let ends_here = matches!(tree[block].role, Role::Root | Role::Branch);
+        let ends_here = matches!(tree[block].role, Role::Root | Role::Branch)
+            && !self.has_untyped_branches(block);
         let escapes = climb.temporaries && !tree[block].ends_temporaries();
         let short = climb.at > climb.floor || climb.from < tree[block].range.start;
         if short || escapes || (climb.loose && !ends_here) {

@@ -51,7 +51,7 @@ impl Planner<'_> {
             let Kind::Closure { moves, .. } = tree[id].kind else { return false };
             let closure = &tree[id].range;
             let captured = |used: &&Use| used.local.declared < closure.start && !used.local.plain;
-            let mut lost = removed.iter().filter(captured).filter(|used| moves || used.takes);
+            let mut lost = removed.iter().filter(captured).filter(|used| moves || used.may_move);
             lost.any(|lost| {
                 let mut others = tree.locals.uses_outside(lost.local, &change.core);
                 // A closure drops its variables in the order in which it first names them.
@@ -59,7 +59,7 @@ impl Planner<'_> {
                     let between = tree.locals.uses_in(&(lost.at..used.at.max(lost.at))).iter();
                     between.filter(captured).all(|it| it.local.declared == lost.local.declared)
                 };
-                let stays = |used: &Use| moves && used.whole && used.at > closure.start;
+                let stays = |used: &Use| moves && used.is_whole && used.at > closure.start;
                 // A variable that is used after the closure was not moved into it.
                 !others.any(|used| used.at >= closure.end || (stays(used) && keeps_its_place(used)))
             })
@@ -71,18 +71,50 @@ impl Planner<'_> {
     /// Where a number is declared that may get its type from the removed code alone. In the patch
     /// it is then an `i32` or `f64`, so the arm needs a variable of its own.
     pub(super) fn retyped_number(&self, change: &Change) -> Option<usize> {
-        let (locals, core) = (&self.tree.locals, &change.core);
-        let is_number = |used: &&Use| used.local.inferred == Inferred::Number;
-        let numbers = locals.uses_in(core).iter().filter(is_number);
-        let words = self.tokens_in(core).iter().filter(|token| token.kind == lexer::Kind::Word);
-        let tells = change.class == Class::Other && words.count() > numbers.clone().count();
-        let adrift = |used: &&Use| {
-            let mut others = locals.uses_outside(used.local, core).peekable();
-            others.peek().is_some() && !others.any(|other| other.pins)
+        let (tree, locals) = (&self.tree, &self.tree.locals);
+        // In `sum = byte`, what replaces `byte` changes what is known of `sum`.
+        let passes_type = |&id: &Id| {
+            tree[id].range == change.core
+                || matches!(tree[id].kind, Kind::Paren | Kind::Aggregate | Kind::Prefix)
         };
-        let earlier =
-            numbers.filter(|used| tells && used.tells && used.local.declared < core.start);
-        earlier.filter(adrift).map(|used| used.local.declared).min()
+        let value = tree.ancestors(change.node).take_while(passes_type).last();
+        let value = value.filter(|&id| change.last_statement.is_none() && !tree.is_typed(id));
+        let user = value.and_then(|id| tree.parent(id));
+        let user = user.filter(|&id| !matches!(tree[id].kind, Kind::Choice | Kind::Block));
+        let core = user.map_or(&change.core, |id| &tree[id].range);
+        let is_open = |used: &&Use| {
+            let mut others = locals.uses_outside(used.local, core);
+            used.local.number && !others.any(|other| other.fixes_type)
+        };
+        let open = locals.uses_in(core).iter().filter(is_open);
+        let has_type = |token: &&lexer::Token| match token.kind {
+            lexer::Kind::Literal => token.text.contains(['u', 'i', 'f', 'b']),
+            kind => kind == lexer::Kind::Word,
+        };
+        let typed = self.tokens_in(core).iter().filter(has_type).count();
+        (change.class == Class::Other && typed > open.clone().count()).then_some(())?;
+        let told = open.filter(|used| used.may_give_type && used.local.declared < core.start);
+        let mut from = told.map(|used| used.local.declared).min()?;
+        // The original would pass the type on to the arm through any earlier number that they share.
+        let end = tree.functions[tree[change.node].function].range.end;
+        while let Some(earlier) = (locals.uses_in(&(from..end)).iter().filter(is_open))
+            .map(|used| used.local.declared)
+            .filter(|&declared| declared < from)
+            .min()
+        {
+            from = earlier;
+        }
+        Some(from)
+    }
+
+    /// Whether the branches beside the one that `id` is or ends are numbers without a type.
+    pub(super) fn has_untyped_branches(&self, id: Id) -> bool {
+        let tree = &self.tree;
+        self.branches_around(id).any(|branch| {
+            let siblings = tree.siblings(branch).0.iter().filter(|&&other| other != branch);
+            let mut others = siblings.map(|&it| &tree[it]).filter(|it| it.role == Role::Branch);
+            !tree.is_typed(branch) && !tree[branch].number && others.any(|other| other.number)
+        }) && !self.has_telling_branch(id)
     }
 
     /// Whether `id` is a `vec!` in which an entry that the edit leaves alone fixes the type.

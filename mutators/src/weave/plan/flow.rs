@@ -22,7 +22,8 @@ impl Planner<'_> {
                 let holds = |&id: &Id| matches!(tree[id].kind, Kind::Block | Kind::Arm { .. });
                 let start = tree[tree.ancestors(change.node).find(holds)?].range.start;
                 let before = tree.locals.uses_in(&(start..change.core.start)).iter();
-                let spent = |used: &&Use| (used.takes && !used.local.plain) || word(used, 1) == "=";
+                let spent =
+                    |used: &&Use| (used.may_move && !used.local.plain) || word(used, 1) == "=";
                 Some(Flow { jump: true, variables: before.filter(spent).map(name).collect() })
             }
             "drop" => Some(Flow::default()),

@@ -34,8 +34,10 @@ impl Planner<'_> {
         let typed = match last {
             Some((last, end)) => site.range.end < end || tree.is_typed(last),
             None => {
-                tree[spot.node].is_concrete() && change.node != spot.node
-                    || tree.is_typed(spot.node)
+                // A method's name does not prove that its result has one type.
+                let node = &tree[spot.node];
+                let is_fixed = node.is_concrete() && !matches!(node.kind, Kind::Method(_));
+                is_fixed && change.node != spot.node || tree.is_typed(spot.node)
             }
         };
         let is_open = |used: &Use| {
@@ -99,12 +101,14 @@ impl Planner<'_> {
     /// Whether `range` may be what gives a type to a variable from before `start`.
     fn tells_type(&self, range: &Range<usize>, start: usize, id: Id) -> bool {
         let (locals, function) = (&self.tree.locals, &self.tree.functions[self.tree[id].function]);
-        let earlier = |used: &&Use| used.tells && used.local.declared < start;
+        let earlier = |used: &&Use| used.may_give_type && used.local.declared < start;
         locals.uses_in(range).iter().filter(earlier).any(|used| match used.local.inferred {
             Inferred::Nothing => false,
             // A number without a type becomes an `i32` or `f64`, too late only for a method.
             Inferred::Number => function.needs_number_types,
-            Inferred::Perhaps => !locals.uses_outside(used.local, range).any(|other| other.pins),
+            Inferred::Perhaps => {
+                !locals.uses_outside(used.local, range).any(|other| other.fixes_type)
+            }
             Inferred::Surely => !self.told_before(used, range),
         })
     }
@@ -117,25 +121,30 @@ impl Planner<'_> {
         let mut earlier =
             self.tree.locals.uses_outside(used.local, range).take_while(|other| other.at < used.at);
         matches!(next(used).next(), Some("." | "="))
-            && earlier.any(|other| next(other).eq(next(used)))
+            && earlier.any(|other| !other.gets_open_value && next(other).eq(next(used)))
     }
 
-    /// Whether `id` is, or ends, a branch whose type another branch fixes.
-    fn has_telling_branch(&self, id: Id) -> bool {
+    /// The branches of an `if` or `match` that `id` is or ends.
+    pub(super) fn branches_around(&self, id: Id) -> impl Iterator<Item = Id> {
         let tree = &self.tree;
-        let is_choice = |up: Option<Id>| up.is_some_and(|up| tree[up].kind == Kind::Choice);
         let within = |&id: &Id| {
             tree[id].role == Role::Branch || matches!(tree[id].kind, Kind::Tail | Kind::Block)
         };
-        tree.ancestors(id).take_while(within).filter(|&id| is_choice(tree[id].parent)).any(
-            |branch| {
-                tree.siblings(branch).0.iter().any(|&other| {
-                    other != branch
-                        && tree[other].role == Role::Branch
-                        && tree[other].inferred < Inferred::Surely
-                })
-            },
-        )
+        let is_branch = |&id: &Id| tree[id].parent.is_some_and(|up| tree[up].kind == Kind::Choice);
+        tree.ancestors(id).take_while(within).filter(is_branch)
+    }
+
+    /// Whether `id` is, or ends, a branch whose type another branch fixes.
+    pub(super) fn has_telling_branch(&self, id: Id) -> bool {
+        let tree = &self.tree;
+        self.branches_around(id).any(|branch| {
+            let others = tree.siblings(branch).0.iter().filter(|&&other| other != branch);
+            others.map(|&other| &tree[other]).any(|other| {
+                other.role == Role::Branch
+                    && other.inferred < Inferred::Surely
+                    && (!other.number || tree[branch].number)
+            })
+        })
     }
 
     /// Whether `range` hands a value to a loop, closure or `impl Trait` that takes its type from it.

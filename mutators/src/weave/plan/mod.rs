@@ -141,6 +141,7 @@ impl<'a> Planner<'a> {
         let deletes = change.new.is_empty() && change.core == node.range;
         let (range, form) = match node.children[..] {
             _ if !deletes
+                || self.has_untyped_branches(change.node)
                 || self.capturing_closure(change).or(self.retyped_number(change)).is_some() =>
             {
                 return None;

@@ -1,6 +1,7 @@
 //! Builds the tree from the expressions that hold blocks or bind names.
 
 use super::expression::Shape;
+use super::locals::Local;
 use super::lower::Lower;
 use super::precedence::AND;
 use super::{Id, Inferred, Kind, Role};
@@ -64,7 +65,9 @@ impl Lower<'_> {
                 (Kind::Other, labelled(&e.label, e.loop_token.span), None)
             }
             Expr::Async(e) => {
+                let around = std::mem::take(&mut self.returns_typed);
                 self.body(&e.block, Role::Result);
+                self.returns_typed = around;
                 let kind = Kind::Closure { moves: e.capture.is_some(), typed: false };
                 (kind, Some(e.async_token.span), None)
             }
@@ -74,7 +77,13 @@ impl Lower<'_> {
     }
 
     fn bind_part(&mut self, pattern: &Pat, value: Id) {
-        self.bind(pattern, self.tree[value].inferred, self.tree[value].constant);
+        let value = &self.tree[value];
+        // The items of a range have the type of its ends.
+        let is_primitive_range =
+            value.kind == Kind::Range && value.children.iter().any(|&end| self.tree[end].primitive);
+        let plain = value.plain || is_primitive_range;
+        let primitive = value.primitive || is_primitive_range;
+        self.bind(pattern, Local { plain, primitive, ..Local::like(value) });
     }
 
     fn arm(&mut self, arm: &syn::Arm, value: Id, spare: bool) {
@@ -99,8 +108,12 @@ impl Lower<'_> {
             |&first: &Id| self.source[self.tree[first].range.end..].trim_start().starts_with('.');
         let from_method = siblings[..position].first().is_some_and(follows_dot);
         let inferred = from_method.then(|| earlier.max()).flatten().unwrap_or(Inferred::Perhaps);
-        closure.inputs.iter().for_each(|input| self.bind(input, inferred, false));
+        let number = from_method && self.tree[siblings[0]].number;
+        let like = Local { inferred, number, ..Local::default() };
+        closure.inputs.iter().for_each(|input| self.bind(input, like));
+        let around = std::mem::take(&mut self.returns_typed);
         let body = self.expression(&closure.body, Role::Result, 0);
+        self.returns_typed = around;
         let declared = match &closure.output {
             syn::ReturnType::Type(_, ty) => Some(ty),
             syn::ReturnType::Default => None,

@@ -2,7 +2,7 @@
 
 use super::lower::Lower;
 use super::precedence::{self, AND, ASSIGN, ATOM, CAST, COMPARE, OR, PREFIX, RANGE};
-use super::{Id, Kind, Role, vocabulary};
+use super::{Id, Kind, Role};
 use proc_macro2::Span;
 use syn::Expr;
 use syn::spanned::Spanned;
@@ -93,11 +93,10 @@ impl Lower<'_> {
             Expr::Try(e) => self.postfix(&e.expr, e.question_token.span),
             Expr::Await(e) => self.postfix(&e.base, e.await_token.span),
             Expr::MethodCall(e) => {
-                let name = e.method.to_string();
-                let role = if vocabulary::consumes(&name) { Role::Value } else { Role::Place };
-                self.expression(&e.receiver, role, ATOM);
+                // Even a method that takes `self` may reach it through a guard's `Deref`.
+                self.expression(&e.receiver, Role::Place, ATOM);
                 self.values(&e.args);
-                (Kind::Method(name), None, Some(e.paren_token.span.close()))
+                (Kind::Method(e.method.to_string()), None, Some(e.paren_token.span.close()))
             }
             Expr::Call(e) => {
                 let callee = self.expression(&e.func, Role::Place, ATOM);

@@ -1,6 +1,6 @@
 //! Derives what holds for a node from what holds for its children.
 
-use super::precedence::{AND, ASSIGN, ATOM, CAST, COMPARE, OR, PREFIX, RANGE};
+use super::precedence::{AND, ASSIGN, ATOM, CAST, COMPARE, OR, PREFIX, RANGE, SHIFT};
 use super::{Id, Inferred, Kind, Node, Role, Tree, vocabulary};
 
 impl Node {
@@ -45,12 +45,16 @@ impl Tree {
 
     pub(super) fn derive_facts(&mut self, id: Id) {
         let node = &self[id];
-        let children = || node.children.iter().map(|&child| &self[child]);
+        let children = || self.children(id);
         let (first, last) = (children().next(), children().next_back());
         let tail = last.filter(|last| last.kind == Kind::Tail);
         let leaks = |&child: &Id| {
             let part = &self[child];
-            let stored = part.role == Role::Place && !part.plain && !self.is_place(child);
+            let is_callee =
+                matches!(node.kind, Kind::Call | Kind::Aggregate) && part.kind == Kind::Path;
+            // A constant or a unit struct is made anew wherever it is named.
+            let is_made = !self.is_place(child) || (part.constant && !is_callee);
+            let stored = part.role == Role::Place && !part.plain && is_made;
             !part.ends_temporaries() && (part.temporaries || stored)
         };
         let temporaries = match node.kind {
@@ -77,16 +81,33 @@ impl Tree {
             Kind::Call => children().any(|child| child.unique),
             _ => !node.is_concrete() && children().any(|child| child.unique),
         };
-        let plain = match &node.kind {
-            Kind::Literal | Kind::Reference | Kind::Cast => true,
-            Kind::Method(name) => {
-                let passes_on = name.starts_with("unwrap") || vocabulary::is_adaptor(name);
-                vocabulary::is_view(name) || (passes_on && self.all_plain(id))
-            }
+        let primitive = match &node.kind {
             Kind::Binary { precedence: AND | OR | COMPARE, .. } => true,
-            Kind::Binary { .. } | Kind::Paren | Kind::Prefix | Kind::Range => self.all_plain(id),
-            Kind::Aggregate => self.all_plain(id),
+            Kind::Binary { precedence: ASSIGN, .. } => false,
+            Kind::Binary { .. } | Kind::Paren | Kind::Prefix => children().all(|it| it.primitive),
             _ => false,
+        };
+        let plain = match &node.kind {
+            Kind::Literal | Kind::Reference => true,
+            Kind::Paren | Kind::Range | Kind::Aggregate => children().all(|child| child.plain),
+            _ => primitive,
+        };
+        let branches = || children().filter(|child| child.role == Role::Branch);
+        let number = match node.kind {
+            Kind::Binary { precedence: ASSIGN | AND | OR | COMPARE, .. } => false,
+            Kind::Cast | Kind::Struct { generic: false } | Kind::Jump | Kind::Repetition => false,
+            Kind::Binary { precedence: SHIFT, .. } | Kind::Projection { .. } | Kind::Method(_) => {
+                first.is_some_and(|first| first.number)
+            }
+            Kind::Binary { .. } | Kind::Range => children().all(|child| child.number),
+            Kind::Block => tail.is_some_and(|tail| tail.number),
+            Kind::Arm { .. } => last.is_some_and(|body| body.number),
+            Kind::Choice => {
+                branches().any(|branch| branch.number)
+                    && branches().all(|it| it.number || it.inferred > Inferred::Nothing)
+            }
+            Kind::Closure { .. } | Kind::Frozen => false,
+            _ => children().any(|child| child.number),
         };
         let inferred = match node.kind {
             Kind::Cast | Kind::Binary { precedence: AND | OR | COMPARE, .. } => None,
@@ -110,11 +131,8 @@ impl Tree {
         let node = &mut self.nodes[id];
         (node.temporaries, node.binds, node.constant) = (temporaries, binds, constant);
         (node.unique, node.plain, node.run) = (unique, plain, run);
+        (node.primitive, node.number) = (primitive, number);
         node.inferred = inferred.unwrap_or_default();
-    }
-
-    fn all_plain(&self, id: Id) -> bool {
-        self[id].children.iter().all(|&child| self[child].plain)
     }
 
     pub(super) fn link_runs(&mut self) {

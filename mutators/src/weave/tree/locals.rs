@@ -1,5 +1,7 @@
 //! Local variables, and the places that name them.
 
+use super::Node;
+use super::signatures::{is_complete, is_plain, is_primitive};
 use std::collections::HashMap;
 use std::ops::Range;
 use syn::visit::{self, Visit};
@@ -17,26 +19,47 @@ pub enum Inferred {
     Surely,
 }
 
-#[derive(Clone, Copy)]
+/// A variable. Its flags mean what those of a [`super::Node`] do.
+#[derive(Clone, Copy, Default)]
 pub struct Local {
     pub declared: usize,
     pub inferred: Inferred,
-    /// It has no destructor.
     pub plain: bool,
+    pub primitive: bool,
+    pub number: bool,
 }
 
+impl Local {
+    pub(super) fn like(value: &Node) -> Local {
+        let &Node { inferred, plain, primitive, number, .. } = value;
+        Local { declared: 0, inferred, plain, primitive, number }
+    }
+
+    pub(super) fn of_type(mut self, ty: &syn::Type) -> Local {
+        self.plain |= is_plain(ty);
+        self.primitive |= is_primitive(ty);
+        if is_complete(ty) {
+            (self.inferred, self.number) = (Inferred::Nothing, false);
+        }
+        self
+    }
+}
+
+/// A place that names a variable.
 #[derive(Clone, Copy)]
 pub struct Use {
     pub at: usize,
     pub local: Local,
     /// It names all of the variable, and not one field.
-    pub whole: bool,
+    pub is_whole: bool,
     /// It may move the variable or a part of it.
-    pub takes: bool,
+    pub may_move: bool,
     /// It may tell inference something about the variable's type.
-    pub tells: bool,
-    /// It hands the variable to something that most likely asks for one type.
-    pub pins: bool,
+    pub may_give_type: bool,
+    /// Only one type can stand here.
+    pub fixes_type: bool,
+    /// It is given a value that leaves a type open, as in `list.push(None)`.
+    pub gets_open_value: bool,
 }
 
 #[derive(Default)]
@@ -70,7 +93,15 @@ impl Locals {
     pub(super) fn mention(&mut self, name: &str, at: usize) -> Option<Local> {
         let local = *self.visible.get(name)?.last()?;
         self.by_variable.entry(local.declared).or_default().push(self.uses.len());
-        self.uses.push(Use { at, local, whole: true, takes: true, tells: true, pins: false });
+        self.uses.push(Use {
+            at,
+            local,
+            is_whole: true,
+            may_move: true,
+            may_give_type: true,
+            fixes_type: false,
+            gets_open_value: false,
+        });
         Some(local)
     }
 
@@ -79,6 +110,17 @@ impl Locals {
         let local = self.visible.get_mut(name).and_then(|shadowed| shadowed.last_mut());
         if let Some(local) = local.filter(|local| local.inferred == Inferred::Perhaps) {
             local.inferred = Inferred::Nothing;
+        }
+    }
+
+    /// Notes that the type of `name` may hold that of a literal, in its earlier uses too.
+    pub(super) fn note_number(&mut self, name: &str) {
+        let local = self.visible.get_mut(name).and_then(|shadowed| shadowed.last_mut());
+        if let Some(local) = local.filter(|local| !local.number) {
+            local.number = true;
+            for &index in &self.by_variable[&local.declared] {
+                self.uses[index].local.number = true;
+            }
         }
     }
 

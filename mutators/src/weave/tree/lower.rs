@@ -19,13 +19,16 @@ pub(super) struct Lower<'a> {
     /// The node that gets the next child.
     pub open: Option<Id>,
     pub function: usize,
+    /// A signature fixes the type of a `return` here.
+    pub returns_typed: bool,
 }
 
 impl Tree {
     pub fn new(source: &str, parsed: &Parsed) -> Tree {
         let declared = Declared::of(&parsed.file);
         let tree = Tree::default();
-        let mut lower = Lower { source, parsed, declared, tree, open: None, function: 0 };
+        let mut lower =
+            Lower { source, parsed, declared, tree, open: None, function: 0, returns_typed: false };
         lower.visit_file(&parsed.file);
         lower.tree.link_runs();
         lower.tree
@@ -64,17 +67,14 @@ impl Lower<'_> {
         self.end(id, kind, Some(span), Some(span))
     }
 
-    /// Declares the names of a pattern that matches a value with these properties.
-    pub fn bind(&mut self, pattern: &Pat, mut inferred: Inferred, mut plain: bool) {
+    /// Declares the names of a pattern that matches a value like `local`.
+    pub fn bind(&mut self, pattern: &Pat, mut local: Local) {
         if let Pat::Type(typed) = pattern {
-            plain |= is_plain(&typed.ty);
-            if is_complete(&typed.ty) {
-                inferred = Inferred::Nothing;
-            }
+            local = local.of_type(&typed.ty);
         }
         for name in bindings(pattern) {
             let declared = self.parsed.range(name.span()).start;
-            self.tree.locals.declare(name.to_string(), Local { declared, inferred, plain });
+            self.tree.locals.declare(name.to_string(), Local { declared, ..local });
         }
     }
 
@@ -134,7 +134,7 @@ impl Lower<'_> {
             Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
             pattern => (pattern, None),
         };
-        let (mut inferred, mut plain) = (Inferred::Surely, ty.is_some_and(is_plain));
+        let mut like = Local { inferred: Inferred::Surely, ..Local::default() };
         if let Some(init) = &local.init {
             let bound = Role::Bound { typed: ty.is_some_and(is_complete) };
             let role = if takes_all(pattern) { bound } else { Role::Place };
@@ -142,13 +142,15 @@ impl Lower<'_> {
             let value = &self.tree[value];
             // A borrowed temporary lives as long as the variable.
             let extends = value.temporaries && !matches!(value.kind, Kind::Method(_) | Kind::Call);
-            (inferred, plain) = (value.inferred, (plain || value.plain) && !extends);
+            like = Local::like(value);
+            like.plain = (like.plain || ty.is_some_and(is_plain)) && !extends;
             if let Some((_, otherwise)) = &init.diverge {
                 let otherwise = self.expression(otherwise, Role::Fixed, 0);
                 self.tree.nodes[otherwise].braced = true;
             }
         }
-        self.bind(&local.pat, inferred, plain);
+        self.bind(&local.pat, like);
+        let plain = like.plain || (local.init.is_none() && ty.is_some_and(is_plain));
         match pattern {
             Pat::Wild(_) if plain || !self.borrows(local) => Kind::Statement,
             _ => Kind::Declaration { owns: !plain },
@@ -161,11 +163,12 @@ impl Lower<'_> {
 
     fn root(&mut self, function: Function, lower: impl FnOnce(&mut Self)) {
         let around = std::mem::replace(&mut self.function, self.tree.functions.len());
+        let returned = std::mem::replace(&mut self.returns_typed, function.typed);
         self.tree.functions.push(function);
         let scope = self.tree.locals.enter();
         lower(self);
         self.tree.locals.leave(scope);
-        self.function = around;
+        (self.function, self.returns_typed) = (around, returned);
     }
 
     fn function(&mut self, attrs: &[syn::Attribute], sig: &syn::Signature, block: &syn::Block) {
@@ -188,11 +191,13 @@ impl Lower<'_> {
         };
         self.root(function, |lower| {
             for input in &sig.inputs {
-                let (inferred, plain) = (Inferred::Nothing, plain(input));
                 match input {
-                    FnArg::Typed(typed) => lower.bind(&typed.pat, inferred, plain),
+                    FnArg::Typed(typed) => {
+                        lower.bind(&typed.pat, Local::default().of_type(&typed.ty))
+                    }
                     FnArg::Receiver(_) => {
-                        let local = Local { declared: start, inferred, plain };
+                        let local =
+                            Local { declared: start, plain: plain(input), ..Local::default() };
                         lower.tree.locals.declare("self".into(), local);
                     }
                 }

@@ -44,6 +44,7 @@ impl Lower<'_> {
         let node = &mut self.tree.nodes[id];
         node.temporaries |= name == "format_args";
         node.unique &= name == "vec";
+        node.number &= name == "vec";
         node.inferred = match name.as_str() {
             "format" | "json" | "matches" | "write" | "writeln" => Inferred::Nothing,
             "vec" if !exprs.is_empty() => node.inferred,
@@ -93,7 +94,7 @@ impl Lower<'_> {
             }
         }
         for used in &mut self.tree.locals.uses[known..] {
-            (used.takes, used.tells) = (opaque, opaque);
+            (used.may_move, used.may_give_type) = (opaque, opaque);
         }
     }
 }

@@ -8,8 +8,6 @@ mod lower;
 mod macros;
 mod names;
 mod signatures;
-#[cfg(test)]
-mod tests;
 mod uses;
 mod vocabulary;
 
@@ -66,6 +64,10 @@ pub struct Node {
     pub unique: bool,
     /// Its value has no destructor.
     pub plain: bool,
+    /// It is a number, a `bool` or a `char`, so its operators are the built-in ones.
+    pub primitive: bool,
+    /// Its type may hold that of a literal without a suffix, which the code around it decides.
+    pub number: bool,
     pub inferred: Inferred,
     /// How many operators of one precedence end here: 2 in `a + b - c`.
     pub run: usize,
@@ -168,6 +170,7 @@ pub mod precedence {
     pub const OR: u8 = 3;
     pub const AND: u8 = 4;
     pub const COMPARE: u8 = 5;
+    pub const SHIFT: u8 = 9;
     pub const CAST: u8 = 12;
     pub const PREFIX: u8 = 13;
     pub const ATOM: u8 = 14;
@@ -181,7 +184,7 @@ pub mod precedence {
             "|" => 6,
             "^" => 7,
             "&" => 8,
-            "<<" | ">>" => 9,
+            "<<" | ">>" => SHIFT,
             "+" | "-" => 10,
             "*" | "/" | "%" => 11,
             _ => return None,
@@ -212,6 +215,10 @@ impl Tree {
     /// `id` and the nodes around it, up to the root of its function.
     pub fn ancestors(&self, id: Id) -> impl Iterator<Item = Id> {
         std::iter::successors(Some(id), |&id| self.parent(id))
+    }
+
+    pub fn children(&self, id: Id) -> impl DoubleEndedIterator<Item = &Node> + Clone {
+        self[id].children.iter().map(|&child| &self[child])
     }
 
     pub fn parent(&self, id: Id) -> Option<Id> {

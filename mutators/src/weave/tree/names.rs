@@ -1,6 +1,7 @@
 //! Adds to the tree what follows from the names of variables, functions and methods.
 
 use super::lower::Lower;
+use super::signatures::{is_complete, is_plain, is_primitive};
 use super::{Id, Inferred, Kind, Role, vocabulary};
 use crate::syntax::last_name;
 use crate::syntax::lexer::lex;
@@ -14,19 +15,28 @@ impl Lower<'_> {
         let function = &mut self.tree.functions[self.function];
         function.item.take_if(|_| returns);
         let inferred = match expr {
-            Expr::Lit(literal) => match &literal.lit {
-                Lit::Int(_) | Lit::Float(_) if literal.lit.suffix().is_empty() => Inferred::Number,
-                _ => Inferred::Nothing,
-            },
+            Expr::Lit(syn::ExprLit { lit, .. }) => {
+                let node = &mut self.tree.nodes[id];
+                node.primitive = !matches!(lit, Lit::Str(_) | Lit::ByteStr(_) | Lit::CStr(_));
+                node.number = matches!(lit, Lit::Int(_) | Lit::Float(_)) && lit.suffix().is_empty();
+                if node.number { Inferred::Number } else { Inferred::Nothing }
+            }
+            Expr::Cast(cast) => {
+                let node = &mut self.tree.nodes[id];
+                (node.plain, node.primitive) = (is_plain(&cast.ty), is_primitive(&cast.ty));
+                if is_complete(&cast.ty) { Inferred::Nothing } else { Inferred::Surely }
+            }
             Expr::Path(path) => self.path(id, &path.path),
             Expr::Call(call) if self.tree[id].kind == Kind::Call => match &*call.func {
-                Expr::Path(function) => self.call(&function.path, call.args.len()),
+                Expr::Path(function) => self.call(id, &function.path),
                 _ => Inferred::Perhaps,
             },
             Expr::MethodCall(call) => self.method(id, call),
             _ => return,
         };
-        self.tree.nodes[id].inferred = inferred;
+        let node = &mut self.tree.nodes[id];
+        node.inferred = inferred;
+        node.number &= inferred > Inferred::Nothing || node.kind == Kind::Path;
     }
 
     fn path(&mut self, id: Id, path: &syn::Path) -> Inferred {
@@ -34,7 +44,8 @@ impl Lower<'_> {
         let local =
             path.get_ident().and_then(|_| self.tree.locals.mention(&name, node.range.start));
         if let Some(local) = local {
-            node.plain = local.plain;
+            (node.plain, node.primitive, node.number) =
+                (local.plain, local.primitive, local.number);
             return local.inferred;
         }
         node.constant = name.starts_with(char::is_uppercase);
@@ -44,7 +55,8 @@ impl Lower<'_> {
         }
     }
 
-    fn call(&self, function: &syn::Path, arguments: usize) -> Inferred {
+    fn call(&self, id: Id, function: &syn::Path) -> Inferred {
+        let arguments = self.tree[id].children.len() - 1;
         let names: Vec<_> = function.segments.iter().map(|part| part.ident.to_string()).collect();
         let spelled_out = function.segments.iter().any(|part| self.is_spelled_out(&part.arguments));
         match &names[..] {
@@ -54,7 +66,8 @@ impl Lower<'_> {
             [.., name] if !spelled_out && vocabulary::starts_empty(name, arguments) => {
                 Inferred::Surely
             }
-            _ => Inferred::Perhaps,
+            // `Rc::new(Vec::new())` is as open as what it holds.
+            _ => self.tree[id].inferred.max(Inferred::Perhaps),
         }
     }
 
@@ -68,15 +81,15 @@ impl Lower<'_> {
         let name = call.method.to_string();
         let receiver = &self.tree[self.tree[id].children[0]];
         let (scalar, receiver) = (
-            receiver.plain
-                && !matches!(receiver.kind, Kind::Aggregate | Kind::Method(_))
-                && !vocabulary::is_adaptor(&name),
+            receiver.primitive || matches!(receiver.kind, Kind::Projection { .. } | Kind::Paren),
             receiver.inferred,
         );
         self.tree.functions[self.function].needs_number_types |=
             scalar && receiver == Inferred::Number;
         let spelled_out = self.is_spelled_out(&call.turbofish);
-        if vocabulary::is_query(&name) {
+        if !spelled_out && self.declared.is_generic(&format!(".{name}")) {
+            receiver.max(Inferred::Perhaps)
+        } else if vocabulary::is_query(&name) {
             Inferred::Nothing
         } else if call.turbofish.is_none() && vocabulary::converts(&name) {
             Inferred::Surely

@@ -1,15 +1,19 @@
 //! What the declarations of a file say about types.
 
-use super::vocabulary::is_primitive;
+use super::vocabulary;
 use crate::syntax::last_name;
 use std::collections::HashMap;
 use syn::visit::{self, Visit};
-use syn::{Generics, Type};
+use syn::{FnArg, Generics, Type};
 
-/// For each function and struct of a file: whether one of that name has type parameters.
-/// A method is also listed with a dot before its name.
 #[derive(Default)]
-pub struct Declared(HashMap<String, bool>);
+pub struct Declared {
+    /// For each function and type of a file: whether one of that name has type parameters.
+    /// A method is also listed with a dot before its name.
+    generic: HashMap<String, bool>,
+    /// For each free function: whether its signature spells out the type of each parameter.
+    spelled_out: HashMap<String, bool>,
+}
 
 impl Declared {
     pub fn of(file: &syn::File) -> Declared {
@@ -20,12 +24,21 @@ impl Declared {
 
     /// Whether `name` is declared here, and leaves no type to inference.
     pub fn is_concrete(&self, name: &str) -> bool {
-        name == "Self" || self.0.get(name) == Some(&false)
+        name == "Self" || self.generic.get(name) == Some(&false)
+    }
+
+    pub fn is_generic(&self, name: &str) -> bool {
+        self.generic.get(name) == Some(&true)
+    }
+
+    /// Whether `path` names a function of this file that takes one type for each argument.
+    pub fn fixes_arguments(&self, path: &str) -> bool {
+        self.is_concrete(path) && self.spelled_out.get(path) == Some(&true)
     }
 
     fn add(&mut self, name: String, generics: &Generics) {
         let generic = generics.lifetimes().count() < generics.params.len();
-        *self.0.entry(name).or_default() |= generic;
+        *self.generic.entry(name).or_default() |= generic;
     }
 }
 
@@ -35,6 +48,13 @@ impl Visit<'_> for Declared {
         if signature.receiver().is_some() {
             self.add(format!(".{}", signature.ident), &signature.generics);
         }
+    }
+
+    fn visit_item_fn(&mut self, item: &syn::ItemFn) {
+        let is_typed = |input: &FnArg| matches!(input, FnArg::Typed(it) if is_complete(&it.ty));
+        let all = self.spelled_out.entry(item.sig.ident.to_string()).or_insert(true);
+        *all &= item.sig.inputs.iter().all(is_typed);
+        self.visit_signature(&item.sig);
     }
 
     fn visit_item_struct(&mut self, item: &syn::ItemStruct) {
@@ -83,7 +103,10 @@ pub fn is_plain(ty: &Type) -> bool {
         Type::Reference(_) | Type::Ptr(_) | Type::BareFn(_) => true,
         Type::Array(array) => is_plain(&array.elem),
         Type::Tuple(tuple) => tuple.elems.iter().all(is_plain),
-        Type::Path(named) => is_primitive(&last_name(&named.path)),
-        _ => false,
+        _ => is_primitive(ty),
     }
+}
+
+pub fn is_primitive(ty: &Type) -> bool {
+    matches!(ty, Type::Path(named) if vocabulary::is_primitive(&last_name(&named.path)))
 }

@@ -1,12 +1,13 @@
-//! What the names of the standard library's methods and macros say about the code that uses them.
+//! What the names of the standard library's methods and macros suggest about types.
 //!
-//! A name that is missing here costs speed, since the weaver then assumes the worst.
+//! Any type may have a method of any name, so a name never says whether a value is moved or has a
+//! destructor. It only suggests where the arms of a switch have one type, which rustc then checks.
 
 fn listed(names: &str, name: &str) -> bool {
     names.split(' ').any(|listed| listed == name)
 }
 
-/// The method returns one type without a destructor, whatever it is called on.
+/// The method returns one type, whatever it is called on.
 pub fn is_query(method: &str) -> bool {
     let queries = "len count any all contains contains_key starts_with ends_with eq ne cmp \
                    partial_cmp position rposition len_utf8 capacity eq_ignore_ascii_case \
@@ -14,24 +15,8 @@ pub fn is_query(method: &str) -> bool {
     method.starts_with("is_") || listed(queries, method)
 }
 
-/// The method returns a number or a view, without a destructor.
-pub fn is_view(method: &str) -> bool {
-    let views = "as_bytes as_str as_slice as_ptr chars char_indices bytes abs pow trim trim_start \
-                 trim_end trim_matches trim_start_matches trim_end_matches strip_prefix \
-                 strip_suffix split_once split_whitespace to_digit";
-    let arithmetic = ["checked_", "saturating_", "wrapping_"];
-    is_query(method) || listed(views, method) || arithmetic.iter().any(|a| method.starts_with(a))
-}
-
-/// The method takes `self`, so its receiver leaves no temporary.
-pub fn consumes(method: &str) -> bool {
-    let consumers = "unwrap expect unwrap_or unwrap_or_else unwrap_or_default ok_or ok_or_else \
-                     map_err and_then map_or map_or_else collect sum product fold for_each into";
-    method.starts_with("into_") || listed(consumers, method) || is_adaptor(method)
-}
-
 /// The method may return a wrapper that names the types of its receiver and arguments.
-pub fn is_adaptor(method: &str) -> bool {
+fn is_adaptor(method: &str) -> bool {
     let adaptors = "map filter filter_map flat_map flatten take_while skip_while map_while skip \
                     step_by rev enumerate zip chain cloned copied peekable inspect scan cycle fuse";
     listed(adaptors, method)
@@ -55,8 +40,13 @@ pub fn is_determined(method: &str) -> bool {
                       min max pop unwrap expect unwrap_or unwrap_or_else unwrap_or_default ok \
                       ok_or ok_or_else map_err map_or lines find rfind nth keys values lock entry \
                       or_insert or_default join replace to_lowercase to_uppercase split_at fold \
-                      windows chunks get_mut remove drain as_deref";
-    is_view(method) || may_wrap(method) || listed(determined, method)
+                      windows chunks get_mut remove drain as_deref as_bytes as_str as_slice \
+                      as_ptr chars char_indices bytes abs pow strip_prefix strip_suffix \
+                      split_once split_whitespace to_digit";
+    let families = ["checked_", "saturating_", "wrapping_", "trim"];
+    families.iter().any(|start| method.starts_with(start))
+        || may_wrap(method)
+        || listed(determined, method)
 }
 
 /// The caller chooses the type of the result.
@@ -92,8 +82,7 @@ pub fn formats(name: &str) -> bool {
 
 /// As a statement, the macro declares nothing.
 pub fn is_expression(name: &str) -> bool {
-    let others = "assert debug_assert dbg bail ensure trace debug info warn error";
-    is_transparent(name) || listed(others, name)
+    is_transparent(name) || listed("assert debug_assert dbg", name)
 }
 
 pub fn is_assembly(name: &str) -> bool {
