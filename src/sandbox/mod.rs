@@ -15,7 +15,7 @@ mod spec;
 mod wire;
 mod worker;
 
-pub use host::{Sandbox, doctor, environment, on_host};
+pub use host::{Cancel, Cancelled, Sandbox, doctor, environment, on_host};
 pub use job::{Exit, Job, Limit, Limits, Outcome, Usage};
 pub use spec::{Env, Mount, Service, Services, Spec, View};
 

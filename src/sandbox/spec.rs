@@ -1,5 +1,6 @@
 //! What a sandbox shows and serves.
 
+use super::Cancel;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -7,7 +8,7 @@ use std::path::PathBuf;
 pub type Env = BTreeMap<String, String>;
 
 /// What stays the same for a worker's whole life.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Spec {
     /// The nsmut binary, which is run again as the worker.
     pub program: PathBuf,
@@ -22,6 +23,7 @@ pub struct Spec {
     /// A path under the scratch home, and the host file or folder that each job finds there.
     pub seeds: Vec<(PathBuf, PathBuf)>,
     pub services: Vec<Service>,
+    pub cancel: Cancel,
 }
 
 /// A `[[service]]` of `nsmut.toml`.

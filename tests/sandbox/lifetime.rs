@@ -100,3 +100,21 @@ fn descendants(ancestor: u32) -> Vec<u32> {
     });
     children.flat_map(|child| descendants(child).into_iter().chain([child])).collect()
 }
+
+#[test]
+fn cancelling_ends_the_running_job_and_refuses_later_ones() {
+    let (cancel, mark) = (nsmut::sandbox::Cancel::default(), format!("63.{}", std::process::id()));
+    let mut rig = Rig::with(|spec, _| spec.cancel = cancel.clone());
+    let (sleeper, quick) = (rig.job(&["sleep", &mark]), rig.job(&["true"]));
+    let errors = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            eventually(|| processes_with(&mark) > 0);
+            cancel.cancel();
+        });
+        [sleeper, quick].map(|job| rig.sandbox.run(&rig.view, &job).unwrap_err())
+    });
+    assert!(errors.iter().all(|error| error.is::<nsmut::sandbox::Cancelled>()), "{errors:?}");
+    eventually(|| processes_with(&mark) == 0);
+    let later = nsmut::sandbox::Sandbox::start(&nsmut::sandbox::Spec { cancel, ..rig::spec() });
+    assert!(later.is_err_and(|error| error.is::<nsmut::sandbox::Cancelled>()));
+}

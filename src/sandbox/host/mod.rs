@@ -1,6 +1,7 @@
 //! nsmut's side of the sandbox.
 
 mod attach;
+mod cancel;
 mod doctor;
 mod environment;
 mod layout;
@@ -10,6 +11,7 @@ mod secrets;
 mod services;
 mod tools;
 
+pub use cancel::{Cancel, Cancelled};
 pub use doctor::{ARG0 as PROBE_ARG0, doctor, probe_main};
 pub use environment::environment;
 pub use on_host::{ARG0 as ON_HOST_ARG0, main as on_host_main, on_host};
@@ -25,6 +27,7 @@ use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::os::unix::{net::UnixStream, process::CommandExt};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 
 /// One worker, with a network of its own. It runs one job at a time and ends when this is dropped,
 /// or when nsmut dies.
@@ -35,11 +38,12 @@ pub struct Sandbox {
     idle: Option<(NewCell, UnixStream)>,
     services: Vec<Service>,
     running: Vec<services::Running>,
+    cancel: Cancel,
 }
 
 struct Worker {
     process: Child,
-    socket: UnixStream,
+    socket: Arc<UnixStream>,
 }
 
 impl Sandbox {
@@ -49,6 +53,7 @@ impl Sandbox {
         let layout = layout::layout(spec)?;
         let start = || {
             let worker = Worker::spawn(&spec.program)?;
+            spec.cancel.register(&worker.socket)?;
             wire::send(&worker.socket, &layout, &[])?;
             let board =
                 next_reply(&worker.socket)?.1.pop().context("the worker sent no board")?.into();
@@ -58,10 +63,11 @@ impl Sandbox {
                 board,
                 idle: None,
                 services: spec.services.clone(),
+                cancel: spec.cancel.clone(),
                 running: Vec::new(),
             })
         };
-        start().map_err(|error| remedy::no_sandbox(&error).into())
+        spec.cancel.check(start().map_err(|error| remedy::no_sandbox(&error).into()))
     }
 
     /// A file that jobs and services can map at [`BOARD`](super::BOARD). Its content stays from job to job.
@@ -82,8 +88,8 @@ impl Sandbox {
         job: &Job,
         tell: impl FnMut(bool),
     ) -> Result<Outcome> {
-        let cell = self.order(view, Role::Captured, job)?;
-        let Done { mut outcome, missing, .. } = self.finish(cell, tell)?;
+        let done = self.order(view, Role::Captured, job).and_then(|cell| self.finish(cell, tell));
+        let Done { mut outcome, missing, .. } = self.cancel.check(done)?;
         let hidden = missing.into_iter().filter(|missing| was_hidden(missing, view));
         outcome.blocked.extend(
             hidden.map(|missing| Blocked { kind: BlockedKind::File, target: missing.path }),
@@ -142,7 +148,7 @@ impl Worker {
         command.stdin(OwnedFd::from(far)).stdout(Stdio::null()).stderr(Stdio::null());
         let process =
             command.spawn().with_context(|| format!("cannot run {}", program.display()))?;
-        Ok(Worker { process, socket })
+        Ok(Worker { process, socket: socket.into() })
     }
 
     fn new_cell(&self, request: &NewCell) -> Result<UnixStream> {
