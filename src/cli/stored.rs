@@ -14,7 +14,7 @@ pub fn list(request: &Request, json: bool) -> Result<Status> {
     let read = |path: &Path| std::fs::read(project.workspace.root.join(path));
     let change = Change::of(&project, &read)?;
     let Pool { mut candidates, warnings, .. } =
-        Pool::gather(&project, &project.workspace, &read, None)?;
+        Pool::gather(&project, &project.workspace, &read, change.as_ref())?;
     let stale = candidates
         .iter()
         .filter_map(|it| Some(format!("`{}` is stale: {}", it.mutant.description(), it.stale()?)));

@@ -13,7 +13,9 @@ use crate::model::Stop;
 use anyhow::Result;
 use mutants_toml::MutantsToml;
 use serde::{Deserialize, Serialize};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+const FILE: &str = "nsmut.toml";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Settings {
@@ -22,7 +24,15 @@ pub struct Settings {
     pub skip_calls: Vec<String>,
     #[serde(skip)]
     pub warnings: Vec<String>,
+    /// The command line alone.
+    #[serde(skip)]
+    given: Options,
+    #[serde(skip)]
+    config: Option<PathBuf>,
 }
+
+/// Gives the text of a config file by its absolute path; that of none is empty.
+type Read<'a> = &'a dyn Fn(&Path) -> Result<String, Stop>;
 
 impl Settings {
     /// `config` stands in for `nsmut.toml`. `members` are the names of the workspace's packages.
@@ -32,19 +42,49 @@ impl Settings {
         root: &Path,
         members: Vec<String>,
     ) -> Result<Settings> {
-        let path = config.map_or_else(|| root.join("nsmut.toml"), Path::to_owned);
-        let text =
-            if config.is_some() || path.exists() { read_text(&path)? } else { String::new() };
+        let read = |path: &Path| {
+            if path.exists() || Some(path) == config { read_text(path) } else { Ok(String::new()) }
+        };
+        Settings::read(given, config, root, members, &read)
+    }
+
+    /// What the same command line gives with other config files.
+    pub fn with_files(&self, root: &Path, members: Vec<String>, read: Read) -> Result<Settings> {
+        Settings::read(&self.given, self.config.as_deref(), root, members, read)
+    }
+
+    /// `nsmut.toml`, or the file that stands in for it.
+    pub fn file(&self, root: &Path) -> PathBuf {
+        self.config.clone().unwrap_or(root.join(FILE))
+    }
+
+    fn read(
+        given: &Options,
+        config: Option<&Path>,
+        root: &Path,
+        members: Vec<String>,
+        read: Read,
+    ) -> Result<Settings> {
+        let path = config.map_or_else(|| root.join(FILE), Path::to_owned);
+        let text = read(&path)?;
         let (from_file, tables) = file::parse(&path, &text)?;
         let mut options = given.over(&from_file.anchored(root))?;
 
         let path = root.join(".cargo/mutants.toml");
-        let text = if path.exists() { read_text(&path)? } else { String::new() };
+        let text = read(&path)?;
         let inherited: MutantsToml = toml::from_str(&text).map_err(|e| file::explain(&path, &e))?;
         inherited.under(&mut options, members);
         let unused = |key| format!("`{key}` in .cargo/mutants.toml has no meaning for nsmut");
         let warnings = inherited.meaningless.keys().map(unused).collect();
-        Ok(Settings { options, tables, skip_calls: inherited.skip_calls(), warnings })
+        let (given, config) = (given.clone(), config.map(Into::into));
+        Ok(Settings {
+            options,
+            tables,
+            skip_calls: inherited.skip_calls(),
+            warnings,
+            given,
+            config,
+        })
     }
 
     /// All settings that can change a verdict. Which mutants are tried is not among them.

@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// Changed lines of code that no test was asked about: `first` to `last`, both included.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,6 +14,33 @@ pub struct Lines {
 impl Lines {
     pub fn new(file: &str, first: usize, last: usize) -> Lines {
         Lines { file: file.into(), first, last, reason: Reason::default() }
+    }
+
+    /// Joins the lines that follow each other in one file, for one reason.
+    pub fn spans<'a>(lines: impl Iterator<Item = (&'a str, usize, Reason)>) -> Vec<Lines> {
+        let mut spans: Vec<Lines> = Vec::new();
+        for (file, line, reason) in lines {
+            match spans.last_mut() {
+                Some(it) if (it.file.as_str(), it.last + 1, it.reason) == (file, line, reason) => {
+                    it.last = line
+                }
+                _ => spans.push(Lines { reason, ..Lines::new(file, line, line) }),
+            }
+        }
+        spans
+    }
+
+    /// The lines that neither of two shards judged. A shard that tried no mutant of a line knows least.
+    pub fn in_both(ours: &[Lines], theirs: &[Lines]) -> Vec<Lines> {
+        fn each(spans: &[Lines]) -> BTreeMap<(&str, usize), Reason> {
+            let lines =
+                spans.iter().flat_map(|it| (it.first..=it.last).map(move |line| (it, line)));
+            lines.map(|(it, line)| ((it.file.as_str(), line), it.reason)).collect()
+        }
+        let theirs = each(theirs);
+        Lines::spans(each(ours).into_iter().filter_map(|(place, reason)| {
+            Some((place.0, place.1, reason.min(*theirs.get(&place)?)))
+        }))
     }
 }
 

@@ -1,12 +1,16 @@
 //! The lines that a change touches, from a diff or from git.
 
 use super::{Candidate, Read, TestEdits, Touched, in_diff, since};
+use crate::cargo::Workspace;
+use crate::config::Settings;
 use crate::model::Mutant;
 use crate::project::Project;
+use crate::snapshot::normal;
 use anyhow::Result;
 use std::collections::{BTreeMap, HashMap};
+use std::io;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Default)]
 pub struct Change {
@@ -19,17 +23,53 @@ pub struct Change {
     /// What turns the tree back into the merge base: bytes, or `None` for no file.
     pub base: BTreeMap<PathBuf, Option<Vec<u8>>>,
     pub tests: TestEdits,
+    /// A config file or a patch of a hand-written mutant is among the files.
+    pub(super) changes_mutants: bool,
+    pub warnings: Vec<String>,
+}
+
+/// The path from the workspace root, as mutants have it.
+pub fn name_in(root: &Path, path: &Path) -> String {
+    pathdiff::diff_paths(path, root).unwrap_or(path.into()).display().to_string()
 }
 
 impl Change {
     /// `None` if the run is not confined to a change.
     pub fn of(project: &Project, read: Read) -> Result<Option<Change>> {
         let options = &project.settings.options;
-        match (&options.since, &options.in_diff) {
-            (Some(revision), _) => since::change(project, revision, read).map(Some),
-            (_, Some(path)) => Ok(Some(in_diff::change(project, path, read)?)),
-            _ => Ok(None),
+        let mut change = match (&options.since, &options.in_diff) {
+            (Some(revision), _) => since::change(project, revision, read)?,
+            (_, Some(path)) => in_diff::change(project, path, read)?,
+            _ => return Ok(None),
+        };
+        let (root, settings) = (&project.workspace.root, &project.settings);
+        let patches = settings.tables.mutant.iter().filter_map(|it| it.patch.clone());
+        let mut files = patches.chain([settings.file(root)]);
+        change.changes_mutants =
+            files.any(|it| change.files.contains_key(&name_in(root, &normal(&root.join(it)))));
+        Ok(Some(change))
+    }
+
+    /// Reads a file as it was at the merge base, given how to read it now.
+    pub fn read_before(&self, root: &Path, path: &Path, read: Read) -> io::Result<Vec<u8>> {
+        match self.base.get(&normal(&root.join(path))) {
+            Some(bytes) => bytes.clone().ok_or(io::ErrorKind::NotFound.into()),
+            None => read(path),
         }
+    }
+
+    /// The settings with the config files of the merge base. `workspace` is that of the merge base.
+    pub fn settings_before(&self, now: &Settings, workspace: &Workspace) -> Result<Settings> {
+        let read = |path: &Path| {
+            let bytes = self.read_before(&workspace.root, path, &|path| std::fs::read(path));
+            Ok(String::from_utf8_lossy(&bytes.unwrap_or_default()).into())
+        };
+        let mut settings = now.with_files(&workspace.root, workspace.names(), &read)?;
+        // What the change has closed in the sandbox stays closed.
+        let (then, now) = (&mut settings.tables.sandbox, &now.tables.sandbox);
+        then.read.clone_from(&now.read);
+        then.seed.retain(|_, source| now.seed.values().any(|it| it == source));
+        Ok(settings)
     }
 
     pub fn touches(&self, candidate: &Candidate) -> bool {
@@ -42,7 +82,7 @@ impl Change {
                 &mutant.file,
                 it.function_lines.clone().unwrap_or(mutant.line..=mutant.end_line),
             ),
-            None if candidate.stale().is_some() || self.files.contains_key("nsmut.toml") => true,
+            None if candidate.stale().is_some() || self.changes_mutants => true,
             _ => any_in(&mutant.file, mutant.line..=mutant.end_line),
         }
     }

@@ -7,8 +7,8 @@ use crate::discover;
 use crate::judge::Test;
 use crate::model::{Finding, Mutant, Verdict};
 use crate::snapshot::normal;
-use nsmut_mutators::Edit;
 use nsmut_mutators::syntax::Lines;
+use nsmut_mutators::{Edit, Place, Settings};
 use std::path::Path;
 
 /// A file, its text, and the change to it.
@@ -36,7 +36,7 @@ pub fn candidate(written: &HandWritten, workspace: &Workspace, read: Read) -> Ca
             .flatten()
             .map(|(file, source, edit)| discover::diff(file, source, edit))
             .collect(),
-        function: None,
+        function: function_at(&source, edit.range.start),
         mutator: Mutant::HAND_WRITTEN.into(),
         replacement: edit.text,
         file,
@@ -58,6 +58,15 @@ pub fn candidate(written: &HandWritten, workspace: &Workspace, read: Read) -> Ca
         skipped: None,
         mutant,
     }
+}
+
+/// The innermost function around this byte, under the name that its other mutants give it.
+fn function_at(source: &str, offset: usize) -> Option<String> {
+    let settings = Settings { selection: "all".parse().ok()?, ..Settings::default() };
+    let scan = nsmut_mutators::scan(source, Place::default(), &settings).ok()?;
+    let functions = scan.mutations.into_iter().filter_map(|mutation| mutation.function);
+    let around = functions.filter(|function| function.range.contains(&offset));
+    around.min_by_key(|function| function.range.len()).map(|function| function.name.clone())
 }
 
 fn changes(written: &HandWritten, read: Read) -> Result<Vec<Changed>, String> {

@@ -2,30 +2,38 @@
 
 mod candidate;
 mod change;
+mod compare;
+mod edited_items;
+mod fences;
 mod filter;
 mod hand_written;
 mod in_diff;
+mod judges;
+mod manifest;
+mod modules;
 mod patch;
+mod pool;
 mod since;
+mod smudge;
 mod test_code;
 mod test_edits;
 mod touched;
 mod unchecked;
+mod weakening;
 
 pub use candidate::{Candidate, Origin, by_file};
 pub use change::Change;
 pub use hand_written::fault;
+pub use judges::Judges;
+pub use pool::Pool;
 pub use test_edits::TestEdits;
+pub use unchecked::ChangedCode;
 
 use crate::cargo::Workspace;
 use crate::config::Part;
-use crate::discover::{self, Found, Root};
-use crate::model::{Lines, Stop};
+use crate::model::Stop;
 use crate::project::Project;
 use anyhow::Result;
-use candidate::Generated;
-use cargo_metadata::TargetKind;
-use filter::Filter;
 use std::collections::BTreeSet;
 use std::path::Path;
 use touched::Touched;
@@ -33,96 +41,14 @@ use touched::Touched;
 /// Gives the bytes of a file, by its path from the workspace root or by an absolute one.
 pub type Read<'a> = &'a (dyn Fn(&Path) -> std::io::Result<Vec<u8>> + Sync);
 
-/// The mutants that pass the filters.
-pub struct Pool {
-    pub candidates: Vec<Candidate>,
-    pub unchecked: Vec<Lines>,
-    pub warnings: Vec<String>,
-}
-
-impl Pool {
-    pub fn gather(
-        project: &Project,
-        workspace: &Workspace,
-        read: Read,
-        change: Option<&Change>,
-    ) -> Result<Pool> {
-        let (settings, options) = (&project.settings, &project.settings.options);
-        let (filter, chosen) = (Filter::new(options)?, workspace.chosen(options)?);
-        let mut roots = Vec::new();
-        for member in &chosen {
-            let is_aside = |kind: &TargetKind| {
-                matches!(
-                    kind,
-                    TargetKind::Test
-                        | TargetKind::Bench
-                        | TargetKind::Example
-                        | TargetKind::CustomBuild
-                )
-            };
-            let targets = member.targets.iter().filter(|target| !target.kind.iter().any(is_aside));
-            let files = targets
-                .filter_map(|target| pathdiff::diff_paths(&target.src_path, &workspace.root));
-            roots.extend(files.map(|file| Root { package: member.name.clone(), file }));
-        }
-        let wanted = discover::Options {
-            mutators: options.mutators.clone().unwrap_or("default".into()),
-            error_values: options.error.clone(),
-            skip_calls: settings.skip_calls.clone(),
-        };
-        let discovery = discover::discover(&roots, &wanted, read, &|file| filter.wants_file(file))?;
-        let (mut candidates, mut unchecked) = (Vec::new(), Vec::new());
-        for file in discovery.files {
-            unchecked.extend(
-                change
-                    .filter(|_| filter.wants_file(&file.path))
-                    .into_iter()
-                    .flat_map(|it| unchecked::lines(it, &file)),
-            );
-            for Found { mutant, edit, skipped, whole_body, function_lines, conditional } in
-                file.mutants
-            {
-                let origin =
-                    Origin::Generated(Generated { edit, whole_body, function_lines, conditional });
-                candidates.push(Candidate {
-                    mutant,
-                    package: file.package.clone(),
-                    source: file.text.clone(),
-                    origin,
-                    skipped,
-                });
-            }
-        }
-        let written =
-            settings.tables.mutant.iter().map(|it| hand_written::candidate(it, workspace, read));
-        let is_chosen = |it: &Candidate| {
-            options.package.is_empty()
-                || it.stale().is_some()
-                || chosen.iter().any(|member| member.name == it.package)
-        };
-        candidates.extend(written.filter(|it| is_chosen(it) && filter.wants_file(&it.mutant.file)));
-        candidates.retain(|it| filter.wants_name(&it.mutant.name));
-        Ok(Pool { candidates, unchecked, warnings: discovery.warnings })
-    }
-}
-
 /// The packages whose tests judge these mutants.
 pub fn judges<'a>(
     project: &Project,
     workspace: &Workspace,
     candidates: impl Iterator<Item = &'a Candidate>,
 ) -> Result<BTreeSet<String>> {
-    let named = workspace.named(&project.settings.options.test_package)?;
-    if !named.is_empty() {
-        return Ok(named.into_iter().map(|member| member.name.clone()).collect());
-    }
-    let mutated: BTreeSet<_> = candidates.map(|it| it.package.clone()).collect();
-    // A hand-written mutant may change a file of no package.
-    Ok(if mutated.contains("") {
-        workspace.names().into_iter().collect()
-    } else {
-        workspace.with_dependents(mutated)
-    })
+    let mutated = candidates.map(|it| it.package.clone()).collect();
+    Ok(Judges::of(workspace, &project.settings.options, mutated)?.all())
 }
 
 /// Keeps the mutants that `--mutant` and `--only-missed` ask for.

@@ -2,12 +2,17 @@
 
 use diffy::patch_set::{FileOperation, ParseOptions, PatchSet};
 
+/// How git heads a file in the diff of a merge against all its parents.
+const COMBINED: [&str; 2] = ["diff --cc ", "diff --combined "];
+
 /// What a diff does to one text file.
 #[derive(Debug)]
 pub struct FilePatch {
     /// As the diff spells it; `None` if it deletes the file.
     pub path: Option<String>,
     pub hunks: Vec<Hunk>,
+    /// The diff says that it differs, but not where.
+    pub is_binary: bool,
 }
 
 #[derive(Debug)]
@@ -38,6 +43,11 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<FilePatch>, String> {
     if text.trim().is_empty() {
         return Ok(Vec::new());
     }
+    if text.lines().any(|line| COMBINED.iter().any(|start| line.starts_with(start))) {
+        return Err(
+            "it is a combined diff, which leaves out what a merge took from one side".into()
+        );
+    }
     let is_git = text.lines().any(|line| line.starts_with("diff --git "));
     let mut files = Vec::new();
     for file in PatchSet::parse(
@@ -55,7 +65,11 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<FilePatch>, String> {
             }
         };
         let hunks = file.patch().as_text().map_or(&[][..], |patch| patch.hunks());
-        files.push(FilePatch { path, hunks: hunks.iter().map(hunk).collect() });
+        files.push(FilePatch {
+            path,
+            hunks: hunks.iter().map(hunk).collect(),
+            is_binary: file.patch().is_binary(),
+        });
     }
     if files.is_empty() { Err("it holds no patch".into()) } else { Ok(files) }
 }
@@ -170,7 +184,9 @@ mod tests {
     #[test]
     fn a_prefix_of_one_letter_is_likely_gits() {
         let spellings = |path: &str| {
-            FilePatch { path: Some(path.into()), hunks: Vec::new() }.spellings().join(" ")
+            FilePatch { path: Some(path.into()), hunks: Vec::new(), is_binary: false }
+                .spellings()
+                .join(" ")
         };
         assert_eq!(["b/src/f", "src/f", "f"].map(spellings), ["src/f b/src/f", "src/f f", "f"]);
     }

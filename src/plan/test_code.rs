@@ -1,209 +1,162 @@
 //! Finds the test code in a Rust file.
 
-use nsmut_mutators::syntax::{self, Lines};
+use nsmut_mutators::syntax::{self, Attributed, Lines, is_test, is_test_code};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::ops::RangeInclusive;
 use syn::spanned::Spanned;
-use syn::{Attribute, Item, Meta};
+use syn::{Attribute, ImplItem, Item, UseTree, Visibility};
 
-/// An item that only tests use.
+/// An item, a method or an import that only tests use.
+#[derive(PartialEq, Eq, Hash)]
 pub struct TestItem {
-    /// `Some` for a test function.
-    pub test: Option<String>,
-    /// Without comments and layout, and with the names and attributes of the modules around it.
+    pub role: Role,
+    /// The names and attributes of the modules and the `impl` around it.
+    pub around: String,
+    /// Without comments, layout, and attributes that change nothing.
     pub tokens: String,
+    pub is_import: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    Test(String),
+    /// A call of a macro, with the names that it is given. It may define tests of those names.
+    Call(Vec<String>),
+    /// Code can use it only by this name, and if it is private, only from this file.
+    Named {
+        name: String,
+        is_private: bool,
+    },
+    /// Any test may lean on it, as on the `impl` of a trait.
+    Unnamed,
 }
 
 #[derive(Default)]
 pub struct TestCode {
     pub items: Vec<TestItem>,
     pub lines: Vec<RangeInclusive<usize>>,
-    /// The modules in other files that only tests use.
-    pub modules: Vec<String>,
 }
 
 impl TestCode {
     /// With `whole`, all of the file is test code.
     pub fn of(text: &str, whole: bool) -> TestCode {
-        let mut code = TestCode::default();
+        let (mut code, lines) = (TestCode::default(), Lines::new(text));
         let Ok(parsed) = syntax::parse(text) else { return code };
-        let lines = Lines::new(text);
-        let whole = whole || parsed.file.attrs.iter().any(is_for_tests);
-        let mut pending = vec![(&parsed.file.items, whole, spell(&parsed.file.attrs))];
+        let whole = whole || is_test_code(&parsed.file.attrs);
+        let mut pending = vec![(&parsed.file.items, whole, spell_all(&parsed.file.attrs))];
         while let Some((items, in_tests, around)) = pending.pop() {
+            // A module in another file sees the private items of those around it.
+            let is_closed = !items.iter().any(declares_a_file);
             for item in items {
-                let attributes = attributes(item);
-                let is_ours = in_tests || attributes.iter().any(is_for_tests);
+                let attributes = item.attributes();
                 let is_generator = matches!(item, Item::Macro(it) if it.mac.tokens.to_string().contains("# [test]"));
-                if is_ours || is_generator {
+                let is_ours = in_tests || is_test_code(attributes) || is_generator;
+                if is_ours {
                     let bytes = parsed.range(item.span());
                     code.lines.push(lines.line(bytes.start)..=lines.line(bytes.end));
                 }
-                let test = match item {
-                    Item::Mod(syn::ItemMod { ident, content: Some((_, items)), .. }) => {
-                        let around = format!("{around}{}{ident}", spell(attributes));
-                        pending.push((items, is_ours, around));
-                        continue;
-                    }
-                    Item::Mod(module) => {
-                        code.modules.extend(is_ours.then(|| module.ident.to_string()));
-                        None
-                    }
-                    Item::Use(_) => continue,
-                    Item::Fn(function) if attributes.iter().any(is_test) => {
-                        Some(function.sig.ident.to_string())
-                    }
-                    _ => None,
-                };
-                code.items.extend((is_ours || is_generator).then(|| TestItem {
-                    test,
-                    tokens: format!("{around}{}", item.to_token_stream()),
-                }));
+                if let Item::Mod(syn::ItemMod { ident, content: Some((_, items)), .. }) = item {
+                    let around = format!("{around}{}{ident} ", spell_all(attributes));
+                    pending.push((items, is_ours, around));
+                } else if is_ours {
+                    code.add(item, &around, in_tests, is_closed);
+                }
             }
         }
         code
     }
-}
 
-fn spell(attributes: &[Attribute]) -> String {
-    attributes
-        .iter()
-        .filter(|it| !it.path().is_ident("doc"))
-        .map(|it| it.to_token_stream().to_string())
-        .collect()
-}
-
-fn attributes(item: &Item) -> &[Attribute] {
-    match item {
-        Item::Const(it) => &it.attrs,
-        Item::Enum(it) => &it.attrs,
-        Item::Fn(it) => &it.attrs,
-        Item::Impl(it) => &it.attrs,
-        Item::Macro(it) => &it.attrs,
-        Item::Mod(it) => &it.attrs,
-        Item::Static(it) => &it.attrs,
-        Item::Struct(it) => &it.attrs,
-        Item::Trait(it) => &it.attrs,
-        Item::Type(it) => &it.attrs,
-        Item::Use(it) => &it.attrs,
-        _ => &[],
-    }
-}
-
-/// `#[test]`, `#[tokio::test]`, `#[rstest]`, `#[test_case(…)]` and their like.
-fn is_test(attribute: &Attribute) -> bool {
-    attribute.path().segments.last().is_some_and(|last| last.ident.to_string().contains("test"))
-}
-
-fn is_for_tests(attribute: &Attribute) -> bool {
-    let Meta::List(list) = &attribute.meta else { return is_test(attribute) };
-    let condition = list.tokens.to_string().replace(' ', "");
-    let names_test = condition.split(['(', ')', ',']).any(|word| word == "test")
-        && !condition.contains("not(test");
-    is_test(attribute)
-        || (list.path.is_ident("cfg") && names_test && !condition.starts_with("any("))
-}
-
-/// The fenced code of a Markdown file, or of doc comments and the attributes that include docs.
-pub fn fences(text: &str, is_markdown: bool) -> Vec<String> {
-    let (mut fences, mut open, mut in_block) = (Vec::new(), None::<String>, false);
-    for line in text.lines().map(str::trim) {
-        in_block |= line.starts_with("/**") || line.starts_with("/*!");
-        let bare = (is_markdown || in_block).then(|| line.trim_start_matches("* "));
-        in_block &= !line.ends_with("*/");
-        let Some(doc) = line.strip_prefix("///").or(line.strip_prefix("//!")).or(bare) else {
-            let includes = line.starts_with('#') && line.contains("doc = include_str!");
-            fences.extend(includes.then(|| line.to_owned()));
-            continue;
+    /// With `is_closed`, only this file can see a private item.
+    fn add(&mut self, item: &Item, around: &str, in_tests: bool, is_closed: bool) {
+        let named = |name: &dyn ToString, visibility: &Visibility| {
+            let is_private = is_closed && matches!(visibility, Visibility::Inherited);
+            let name = name.to_string().replace("r#", "");
+            // Outside a module of tests, the code under test may use it.
+            if in_tests { Role::Named { name, is_private } } else { Role::Unnamed }
         };
-        let doc = doc.trim();
-        match (&mut open, doc.starts_with("```") || doc.starts_with("~~~")) {
-            (None, true) => open = Some(doc.into()),
-            (Some(_), true) => fences.extend(open.take()),
-            (Some(fence), false) => fence.extend(["\n", doc]),
-            (None, false) => {}
-        }
+        let mut push = |role, within: &str, tokens: &dyn ToTokens| {
+            let (tokens, is_import) = (spell(tokens), matches!(item, Item::Use(_)));
+            self.items.push(TestItem {
+                role,
+                around: format!("{around}{within}"),
+                tokens,
+                is_import,
+            });
+        };
+        let role = match item {
+            Item::Fn(it) if is_test(&it.attrs) => Role::Test(it.sig.ident.to_string()),
+            Item::Fn(it) => named(&it.sig.ident, &it.vis),
+            Item::Const(it) => named(&it.ident, &it.vis),
+            Item::Static(it) => named(&it.ident, &it.vis),
+            Item::Macro(syn::ItemMacro { ident: Some(name), .. }) => {
+                Role::Named { name: name.to_string(), is_private: false }
+            }
+            Item::Macro(call) => {
+                let names = call.mac.tokens.clone().into_iter();
+                let names = names.filter(|it| matches!(it, TokenTree::Ident(_)));
+                Role::Call(names.map(|it| it.to_string()).collect())
+            }
+            Item::Impl(it) if it.trait_.is_none() => {
+                let within = format!("{}{} ", spell_all(&it.attrs), it.self_ty.to_token_stream());
+                return it.items.iter().for_each(|member| match member {
+                    ImplItem::Fn(method) => {
+                        push(named(&method.sig.ident, &method.vis), &within, member)
+                    }
+                    _ => push(Role::Unnamed, &within, member),
+                });
+            }
+            Item::Use(it) => {
+                for (path, name) in imports(&it.tree) {
+                    push(named(&name, &it.vis), &spell_all(&it.attrs), &path);
+                }
+                return;
+            }
+            _ => Role::Unnamed,
+        };
+        push(role, "", item);
     }
-    fences.into_iter().chain(open).collect()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+fn declares_a_file(item: &Item) -> bool {
+    matches!(item, Item::Mod(it) if it.content.as_ref().is_none_or(|it| it.1.iter().any(declares_a_file)))
+}
 
-    #[test]
-    fn doctests_are_found_in_each_kind_of_doc() {
-        let text = "#![doc = include_str!(\"a.md\")]\n/// Prose.\n/// ```no_run\n/// a();\n/// ```\n\
-                    /**\n * ```\n * b();\n * ```\n */\nconst C: &str = \"\n```\n\";";
-        assert_eq!(
-            fences(text, false),
-            ["#![doc = include_str!(\"a.md\")]", "```no_run\na();", "```\nb();"]
-        );
-    }
-
-    #[test]
-    fn inner_docs_tildes_and_unclosed_fences_count() {
-        assert_eq!(
-            fences("//! ~~~rust\n//! a\n//! ~~~\n#[inline]\nlet doc = include_str!(b);", false),
-            ["~~~rust\na"]
-        );
-        assert_eq!(
-            fences("/*! Title\n```\na\n``` */\n```\n/** B\n```\nb", false),
-            ["```\na", "```\nb"]
-        );
-    }
-
-    #[test]
-    fn any_item_can_be_for_tests() {
-        for item in [
-            "const A: u8 = 0;",
-            "enum A {}",
-            "fn a() {}",
-            "impl A {}",
-            "a! {}",
-            "mod a;",
-            "static A: u8 = 0;",
-            "struct A;",
-            "trait A {}",
-            "type A = B;",
-            "use a;",
-        ] {
-            let code = TestCode::of(&format!("{item}\n#[cfg(test)]\n{item}"), false);
-            assert_eq!(code.lines, [2..=3], "{item}");
-            assert_eq!(code.modules.len(), usize::from(item == "mod a;"));
+/// Each path that is imported by name, with that name.
+fn imports(tree: &UseTree) -> Vec<(String, String)> {
+    match tree {
+        UseTree::Path(it) => {
+            let longer = |(path, name)| (format!("{}::{path}", it.ident), name);
+            imports(&it.tree).into_iter().map(longer).collect()
         }
-    }
-
-    #[test]
-    fn attributes_say_what_is_for_tests() {
-        let is_for_tests =
-            |head: &str| !TestCode::of(&format!("{head} fn f() {{}}"), false).items.is_empty();
-        for head in [
-            "#[tokio::test]",
-            "#[test_case(1)]",
-            "#![cfg(test)]",
-            "#[cfg(all(unix, test))]",
-            "m! { #[test] }",
-        ] {
-            assert!(is_for_tests(head), "{head}");
+        UseTree::Name(it) if it.ident != "self" => {
+            vec![(it.ident.to_string(), it.ident.to_string())]
         }
-        for head in [
-            "#[inline]",
-            "#[cfg(unix)]",
-            "#[cfg(not(test))]",
-            "#[cfg(any(test, a))]",
-            "#[allow(test)]",
-            "m! {}",
-        ] {
-            assert!(!is_for_tests(head), "{head}");
-        }
+        UseTree::Rename(it) => vec![(it.ident.to_string(), it.rename.to_string())],
+        UseTree::Group(it) => it.items.iter().flat_map(imports).collect(),
+        _ => Vec::new(),
     }
+}
 
-    #[test]
-    fn the_docs_of_a_module_are_no_part_of_its_tests() {
-        let tokens = |docs| {
-            TestCode::of(&format!("{docs} mod m {{ fn f() {{}} }}"), true).items.remove(0).tokens
-        };
-        assert_eq!(tokens("/** A. */"), tokens(""));
-    }
+fn spell_all(attributes: &[Attribute]) -> String {
+    attributes.iter().map(|it| spell(it)).collect()
+}
+
+fn spell(code: &dyn ToTokens) -> String {
+    let is_inert = |token: &TokenTree| {
+        let TokenTree::Group(group) = token else { return false };
+        let name = group.stream().into_iter().next().map(|it| it.to_string()).unwrap_or_default();
+        group.delimiter() == Delimiter::Bracket
+            && ["doc", "allow", "expect", "warn", "deny"].contains(&name.as_str())
+    };
+    let is_mark =
+        |token: &TokenTree| matches!(token, TokenTree::Punct(it) if "#!".contains(it.as_char()));
+    let tokens = code.to_token_stream().into_iter();
+    // Attributes come first, and each is a mark or two and a group.
+    let mut in_attributes = true;
+    let kept = tokens.filter(|token| {
+        in_attributes &= is_mark(token) || matches!(token, TokenTree::Group(_));
+        !(in_attributes && (is_mark(token) || is_inert(token)))
+    });
+    kept.collect::<TokenStream>().to_string()
 }

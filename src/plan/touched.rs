@@ -32,6 +32,9 @@ impl Touched {
 
     /// Fails with the first line at which `text` is not the new side of the patch.
     pub fn by(file: &patch::FilePatch, text: &str) -> Result<Touched, usize> {
+        if file.is_binary {
+            return Ok(Touched::between("", text));
+        }
         let (lines, mut touched) = (text.lines().collect::<Vec<_>>(), Touched::default());
         for hunk in &file.hunks {
             let mut number = hunk.new_start;
@@ -47,6 +50,11 @@ impl Touched {
             }
         }
         Ok(touched)
+    }
+
+    pub fn add(&mut self, other: Touched) {
+        self.lines.extend(other.lines);
+        self.gaps.extend(other.gaps);
     }
 
     /// Blank lines and comments change no function, but for a comment that skips mutants.

@@ -44,3 +44,16 @@ fn an_empty_diff_passes_a_stale_one_is_5_and_an_unreadable_one_is_6() {
     run("echo hello").exits(6).complains("cannot read the diff");
     project.sh("nsmut run -d 'my crate' -D absent").exits(6).complains("absent");
 }
+
+#[test]
+fn a_combined_diff_is_refused_and_a_binary_one_touches_the_whole_file() {
+    let project = changed();
+    let merge = "git commit -qam ours; git checkout -qb side base; sed -i s/99/98/ */src/é.rs; \
+                 git commit -qam theirs; git merge -q main || git diff > ../change";
+    project.sh(merge).exits(0);
+    project.sh(&format!("nsmut list {LIST}")).exits(6).complains("combined diff");
+    project
+        .sh("git reset -q --hard; echo '*.rs -diff' > .gitattributes; git diff base > ../change")
+        .exits(0);
+    assert_eq!(project.list(LIST).len(), 4);
+}

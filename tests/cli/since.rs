@@ -21,7 +21,10 @@ fn it_tests_what_the_branch_and_the_working_tree_changed() {
     project.sh("nsmut run --since other").exits(2).prints("src/lib.rs:8");
     let report = project.report("target/nsmut");
     assert_eq!(report.misses(), ["replace yes -> bool with false"]);
-    assert_eq!(report.0["unchecked"][0], json!({ "file": "src/lib.rs", "first": 8, "last": 9 }));
+    assert_eq!(
+        report.0["unchecked"][0],
+        json!({ "file": "src/lib.rs", "first": 8, "last": 9, "reason": "no_mutant" })
+    );
 }
 
 #[test]
@@ -196,4 +199,73 @@ fn without_a_merge_base_it_says_how_to_get_one() {
     let said = project.sh(&format!("{clone}; nsmut run --since origin/old"));
     said.exits(1).complains("git fetch --unshallow");
     project.sh("cd ../shallow; git fetch -q --unshallow; nsmut run --since origin/old").exits(0);
+}
+
+#[test]
+fn a_change_in_any_member_is_tested_unless_p_says_otherwise() {
+    let project = Project::with(&[
+        ("Cargo.toml", &format!("{MANIFEST}[workspace]\nmembers = ['other']")),
+        ("other/Cargo.toml", &MANIFEST.replace("subject", "other")),
+        ("other/src/lib.rs", LIBRARY),
+    ])
+    .committed();
+    project.edit("other/src/lib.rs", "99", "100");
+    project.sh("git diff > ../change").exits(0);
+    assert_eq!(project.list("-D ../change"), OLD_MISSES);
+    assert_eq!(project.run("--since base", 2).misses(), OLD_MISSES);
+    assert_eq!(
+        unchecked(&project.run("--since base -p subject", 0)),
+        ["other/src/lib.rs:6 other_package"]
+    );
+}
+
+fn unchecked(report: &Report) -> Vec<String> {
+    let spell = |it: &serde_json::Value| {
+        format!("{}:{} {}", it["file"], it["first"], it["reason"]).replace('"', "")
+    };
+    report.0["unchecked"].as_array().unwrap().iter().map(spell).collect()
+}
+
+#[test]
+fn a_submodule_is_compared_like_any_folder() {
+    let library = "#[path = \"../inner/code.rs\"]\nmod code;\npub use code::*;\n";
+    let project = Project::with(&[("src/lib.rs", library), ("inner/code.rs", LIBRARY)]);
+    let commit = "git -C inner add .; git -C inner commit -qm next";
+    project.sh(&format!("git init -q inner; {commit}")).exits(0);
+    let project = project.committed();
+    assert_eq!(project.list("--since base"), [""; 0]);
+    project.edit("inner/code.rs", "99", "100");
+    assert_eq!(project.list("--since base"), OLD_MISSES);
+    project.sh(&format!("{commit}; git commit -qam bump; git diff base > ../change")).exits(0);
+    assert_eq!(project.list("--since base"), OLD_MISSES);
+    project.sh("nsmut list -D ../change").exits(0).complains("--submodule=diff");
+}
+
+#[test]
+fn a_git_filter_runs_only_in_the_sandbox() {
+    let project = Project::with(&[
+        (".gitattributes", "lib.rs filter=code"),
+        ("code.sh", "touch ran; base64 $1"),
+    ]);
+    let filter =
+        "git config filter.code.clean 'sh code.sh'; git config filter.code.smudge 'sh code.sh -d'";
+    project.sh(&format!("git init -qb main; echo ran >> .gitignore; {filter}")).exits(0);
+    let project = project.committed();
+    project.sh("rm ran; touch src/lib.rs").exits(0);
+    assert_eq!(project.list("--since base"), [""; 0]);
+    project.edit("src/lib.rs", "99", "100");
+    assert_eq!(project.list("--since base"), OLD_MISSES);
+    project.sh("test ! -e ran; git config filter.code.smudge false").exits(0);
+    project.sh("nsmut list --since base").exits(0).prints("is_even").complains("counts as new");
+}
+
+#[test]
+fn a_git_that_knows_no_path_format_will_do() {
+    let project = Project::with(&[]).committed();
+    project.write("../bin/git", "#!/bin/sh\ncase \"$*\" in *--path-format*|*--end-of-options*) exit 129; esac\nPATH=${PATH#*:} exec git \"$@\"");
+    project.edit("src/lib.rs", "99", "100");
+    project
+        .sh("chmod +x ../bin/git; PATH=$PWD/../bin:$PATH nsmut list --since base")
+        .exits(0)
+        .prints("is_old");
 }

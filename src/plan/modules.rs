@@ -1,0 +1,54 @@
+//! What each Rust file is to Cargo's targets.
+
+use super::Read;
+use crate::cargo::Workspace;
+use crate::discover::{self, Root};
+use anyhow::Result;
+use cargo_metadata::Target;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+/// A file that is of two kinds counts as the first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// Of a library or a program.
+    Product,
+    Test,
+    /// Of an example or a benchmark.
+    Example,
+    BuildScript,
+}
+
+impl Kind {
+    fn of(target: &Target) -> Kind {
+        match target {
+            _ if target.is_test() => Kind::Test,
+            _ if target.is_example() || target.is_bench() => Kind::Example,
+            _ if target.is_custom_build() => Kind::BuildScript,
+            _ => Kind::Product,
+        }
+    }
+}
+
+pub fn roots(workspace: &Workspace, packages: &[String], kind: Kind) -> Vec<Root> {
+    let mut roots = Vec::new();
+    for member in workspace.members.iter().filter(|it| packages.contains(&it.name)) {
+        let targets = member.targets.iter().filter(|target| Kind::of(target) == kind);
+        let files = targets.filter_map(|it| pathdiff::diff_paths(&it.src_path, &workspace.root));
+        roots.extend(files.map(|file| Root { package: member.name.clone(), file }));
+    }
+    roots
+}
+
+/// Each file of the module trees, by its path from the workspace root.
+pub fn kinds(workspace: &Workspace, read: Read) -> Result<BTreeMap<String, Kind>> {
+    let options = discover::Options { mutators: "none".into(), ..Default::default() };
+    let kinds = Mutex::new(BTreeMap::new());
+    for kind in [Kind::Product, Kind::Test, Kind::Example, Kind::BuildScript] {
+        discover::discover(&roots(workspace, &workspace.names(), kind), &options, read, &|file| {
+            kinds.lock().expect("no reader panics").entry(file.to_owned()).or_insert(kind);
+            false
+        })?;
+    }
+    Ok(kinds.into_inner()?)
+}

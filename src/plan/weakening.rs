@@ -1,0 +1,171 @@
+//! Finds out, without building, what each edited file may have done to the tests.
+
+use super::change::name_in;
+use super::edited_items::Users;
+use super::manifest::ManifestChange;
+use super::modules::{self, Kind};
+use super::test_code::TestCode;
+use super::{Change, Read, TestEdits, fences};
+use crate::cargo::Workspace;
+use crate::config::Settings;
+use crate::project::Project;
+use anyhow::Result;
+use nsmut_mutators::syntax;
+use quote::ToTokens;
+use serde_json::json;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+/// A file that existed at the merge base, with its text then and now.
+pub struct Edited {
+    pub path: PathBuf,
+    pub old: String,
+    pub new: String,
+}
+
+impl TestEdits {
+    pub(super) fn find(
+        project: &Project,
+        change: &Change,
+        edited: &[Edited],
+        read: Read,
+    ) -> Result<TestEdits> {
+        let (workspace, mut edits) = (&project.workspace, TestEdits::default());
+        let read = |path: &Path| change.read_before(&workspace.root, path, read);
+        let kinds = modules::kinds(workspace, &read)?;
+        let mut code = BTreeMap::<_, Vec<_>>::new();
+        for file in edited {
+            match kinds.get(&name_in(&workspace.root, &file.path)) {
+                None | Some(Kind::BuildScript) => edits.note_other(project, file),
+                Some(_) => code.entry(package(workspace, &file.path)).or_default().push(file),
+            }
+        }
+        for (name, edited) in code {
+            let files = kinds.iter().map(|(file, kind)| (workspace.root.join(file), *kind));
+            let files = files.filter(|(path, _)| package(workspace, path) == name).collect();
+            edits.note_code(workspace, &files, &edited, &read);
+        }
+        // A config file that is new has no earlier text.
+        for path in change.base.keys() {
+            edits.note_cargo_config(workspace, path, &read);
+        }
+        // Settings that the merge base cannot load gave no verdict there.
+        if let Ok(before) = change.settings_before(&project.settings, workspace) {
+            edits.note_settings(workspace, &before, &project.settings);
+        }
+        Ok(edits)
+    }
+
+    /// `files` are all the modules of one package, and `edited` some of them.
+    fn note_code(
+        &mut self,
+        workspace: &Workspace,
+        files: &BTreeMap<PathBuf, Kind>,
+        edited: &[&Edited],
+        read: Read,
+    ) {
+        let items =
+            |path: &PathBuf, text: &str| TestCode::of(text, files[path] == Kind::Test).items;
+        let before = |path: &PathBuf| {
+            (path.clone(), items(path, &String::from_utf8_lossy(&read(path).unwrap_or_default())))
+        };
+        let all: BTreeMap<_, _> = files.keys().map(before).collect();
+        let users = Users::new(&all);
+        for Edited { path, old, new } in edited {
+            self.code.extend(users.affected(path, &all[path], &items(path, new)));
+            let [old_tokens, new_tokens] = [old, new].map(|text| {
+                syntax::parse(text).map(|it| it.file.to_token_stream()).unwrap_or_default()
+            });
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            for gone in &fences::of_rust(old_tokens) - &fences::of_rust(new_tokens) {
+                // The doctests of an included file are named for that file.
+                let mark = if gone.starts_with('[') { "" } else { &name };
+                self.doctests
+                    .extend(packages(workspace, path).into_iter().map(|it| (it, mark.into())));
+            }
+            if files[path] == Kind::Product
+                && let Some(kit) = package(workspace, path).filter(|it| it.contains("test"))
+            {
+                let kept: Vec<_> = TestCode::of(new, true).items;
+                if TestCode::of(old, true).items.iter().any(|it| !kept.contains(it)) {
+                    let users = workspace.with_dependents(BTreeSet::from([kit.into()]));
+                    self.packages.extend(users.into_iter().filter(|it| it != kit));
+                }
+            }
+        }
+    }
+
+    fn note_other(&mut self, project: &Project, Edited { path, old, new }: &Edited) {
+        let workspace = &project.workspace;
+        if path.ends_with("Cargo.toml")
+            && (path.parent() == Some(&workspace.root)
+                || workspace.members.iter().any(|it| path.parent() == Some(&it.dir)))
+        {
+            let manifest = ManifestChange::between(old, new);
+            self.may_drop |= manifest.may_drop_tests();
+            self.packages
+                .extend(workspace.names().into_iter().filter(|_| manifest.may_weaken_tests()));
+        } else if ![workspace.root.join("Cargo.lock"), project.settings.file(&workspace.root)]
+            .contains(path)
+        {
+            self.data.insert(path.clone());
+        }
+        if path.extension().is_some_and(|it| it == "md")
+            && !fences::of_markdown(old).is_subset(&fences::of_markdown(new))
+        {
+            self.doctests.extend(workspace.names().into_iter().map(|it| (it, ".md".into())));
+        }
+    }
+
+    fn note_cargo_config(&mut self, workspace: &Workspace, path: &Path, read_before: Read) {
+        self.may_drop |= path.ends_with(".config/nextest.toml");
+        if !path.with_extension("").ends_with(".cargo/config") {
+            return;
+        }
+        let [old, new] = [read_before(path), std::fs::read(path)].map(|bytes| {
+            let table: toml::Table =
+                toml::from_slice(&bytes.unwrap_or_default()).unwrap_or_default();
+            ["build", "env", "profile", "target"].map(|key| table.get(key).cloned())
+        });
+        self.packages.extend(workspace.names().into_iter().filter(|_| old != new));
+    }
+
+    fn note_settings(&mut self, workspace: &Workspace, before: &Settings, now: &Settings) {
+        let which = |Settings { options: it, .. }: &Settings| {
+            json!([
+                it.test_args,
+                it.test_package,
+                it.package,
+                it.workspace,
+                it.no_doctests,
+                it.skip_failing_tests
+            ])
+        };
+        let how = |Settings { options: it, tables, .. }: &Settings| {
+            let features = json!([it.features, it.all_features, it.no_default_features]);
+            json!([
+                features,
+                it.profile,
+                it.cargo_arg,
+                tables.sandbox.env,
+                tables.sandbox.pty,
+                tables.service
+            ])
+        };
+        self.may_drop |= which(before) != which(now);
+        let is_all = how(before) != how(now);
+        self.packages.extend(workspace.names().into_iter().filter(|_| is_all));
+        let is_kept = |check| now.tables.check.iter().any(|it| json!(it) == json!(check));
+        let gone = before.tables.check.iter().filter(|check| is_all || !is_kept(*check));
+        self.checks.extend(gone.map(|check| check.name.clone()));
+    }
+}
+
+fn package<'a>(workspace: &'a Workspace, path: &Path) -> Option<&'a str> {
+    workspace.owner(path).map(|member| member.name.as_str())
+}
+
+/// Those that may compile this file.
+fn packages(workspace: &Workspace, path: &Path) -> Vec<String> {
+    package(workspace, path).map_or_else(|| workspace.names(), |name| vec![name.into()])
+}
