@@ -35,8 +35,6 @@ pub struct Lab<'a> {
     pub env: Env,
     pub budget: Budget,
     pub turns: Turns,
-    /// Each run gets new services: they start from project code, or a test has failed on used ones.
-    pub fresh_services: AtomicBool,
     /// Tests get a copy of the project, since one fails in an overlay.
     pub copies: AtomicBool,
 }
@@ -55,7 +53,6 @@ impl<'a> Lab<'a> {
             env: project.environment(&spec),
             turns: Turns::new(budget.jobs, budget.for_sleepers()),
             budget,
-            fresh_services: AtomicBool::new(false),
             copies: AtomicBool::new(false),
             is_history: false,
             project,
@@ -111,7 +108,7 @@ impl<'a> Lab<'a> {
     }
 
     pub fn start_slot(&self, index: usize) -> Result<Slot> {
-        Ok(Slot { index, sandbox: Sandbox::start(&self.spec)?, services: None })
+        Ok(Slot { index, sandbox: Sandbox::start(&self.spec)? })
     }
 
     /// The resolved dependencies, and a worker for each job.

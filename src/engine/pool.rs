@@ -1,7 +1,6 @@
 //! The workers, and work spread over them.
 
 use super::Lab;
-use super::services::Running;
 use crate::sandbox::Sandbox;
 use anyhow::Result;
 use std::sync::Mutex;
@@ -12,7 +11,6 @@ use std::thread::{self, ScopedJoinHandle};
 pub struct Slot {
     pub index: usize,
     pub sandbox: Sandbox,
-    pub services: Option<Running>,
 }
 
 /// Does `work` on each item, on all slots at once, and returns the results in order.

@@ -41,7 +41,7 @@ pub fn attach_built(lab: &Lab, mutant: Option<&Candidate>, job: &Job) -> Result<
         ));
     }
     let (view, env) = (tree.test_view(lab), Program::command_env(lab, &pristine.built));
-    if let Some(failure) = services::provide(lab, &mut slot, &view, &env, true)? {
+    if let Some(failure) = services::provide(lab, &mut slot, &view, &env)? {
         let stop = failure.stop();
         if mutant.is_none() {
             return Err(stop.into());

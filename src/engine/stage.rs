@@ -11,7 +11,6 @@ use crate::model::Engine;
 use crate::sandbox::{Env, Limits, View};
 use anyhow::Result;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 const SUSPICION: Duration = Duration::from_millis(10);
@@ -65,13 +64,7 @@ impl Stage {
         setting: Setting,
         limits: Limits,
     ) -> Result<(Attempt, Reading)> {
-        let run = self.run(crew, batch, setting, limits, None)?;
-        // What an earlier test left in a service is no fault of this one.
-        if run.0.went_wrong() && crew.slot.services.as_ref().is_some_and(|it| it.used) {
-            crew.lab.fresh_services.store(true, Relaxed);
-            return self.run(crew, batch, setting, limits, None);
-        }
-        Ok(run)
+        self.run(crew, batch, setting, limits, None)
     }
 
     /// As the judge asks for it, once the baseline is known.
@@ -121,8 +114,7 @@ impl Stage {
     ) -> Result<(Attempt, Reading)> {
         let Crew { lab, slot, roster, ledger, has_failed } = crew;
         board::set(slot.sandbox.board(), setting)?;
-        let fresh = pace == Some(Pace::Wide) || lab.fresh_services.load(Relaxed);
-        if let Some(failure) = services::provide(lab, slot, &self.view, &self.env, fresh)? {
+        if let Some(failure) = services::provide(lab, slot, &self.view, &self.env)? {
             if pace.is_none() {
                 return Err(failure.stop().into());
             }

@@ -28,7 +28,7 @@ impl Batch {
 pub enum Pace {
     /// Under budgets that only raise a suspicion.
     Narrow,
-    /// Under the limits that make a verdict, and with fresh services.
+    /// Under the limits that make a verdict.
     Wide,
 }
 
