@@ -3,21 +3,27 @@
 #[cfg(not(target_os = "linux"))]
 compile_error!("nsmut runs on Linux only: its sandbox is made of Linux namespaces");
 
+mod baseline;
+mod board;
 mod cargo;
 mod cli;
 mod config;
 pub mod discover;
 mod engine;
 mod git;
-mod journal;
+mod harness;
 mod judge;
 pub mod model;
 mod plan;
+mod progress;
 mod project;
 pub mod report;
-mod run;
 pub mod sandbox;
+mod schedule;
+mod session;
 mod snapshot;
+mod store;
+mod workers;
 
 use std::process::ExitCode;
 

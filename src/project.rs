@@ -45,10 +45,6 @@ impl Project {
         Ok(Project { toolchain, workspace, cargo_config, git, settings, output, only: Vec::new() })
     }
 
-    pub fn build_folder(&self) -> PathBuf {
-        self.output.join(crate::journal::BUILD)
-    }
-
     pub fn checkout(&self) -> &Path {
         self.git.as_ref().map_or(&self.workspace.root, |git| &git.root)
     }

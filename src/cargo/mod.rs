@@ -1,15 +1,21 @@
 //! All talk with Cargo, rustc and rustdoc.
 
+mod build;
 mod config;
 mod diagnostic;
+mod doctests;
 mod graph;
 pub mod shim;
 mod toolchain;
 mod unit;
 mod workspace;
 
+pub use build::{
+    BuildFailure, BuildOptions, Builder, Built, CargoTest, ProjectView, Source, TargetDir,
+};
 pub use config::Config;
 pub use diagnostic::CompileError;
+pub use doctests::{CompiledDoctest, Doctests, Expected};
 pub use graph::Graph;
 pub use toolchain::Toolchain;
 pub use unit::{Launch, Unit};

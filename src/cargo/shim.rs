@@ -1,11 +1,12 @@
 //! nsmut as Cargo's helper inside the sandbox: it stands before rustc, rustdoc and each test.
 
 use super::Launch;
+use crate::board;
 use crate::sandbox::{BIN, BOARD};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::fs;
-use std::os::unix::{fs::FileExt, process::CommandExt};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -18,8 +19,8 @@ pub const CAPTURE: &str = "nsmut-capture";
 pub const NOTICE: &str = "nsmut-notice";
 pub const ALIASES: [&str; 3] = [COMPILE, CAPTURE, NOTICE];
 
-/// The variable that holds the [`Orders`].
-pub const ORDERS: &str = "NSMUT_ORDERS";
+/// The variable that holds the [`ShimSettings`].
+pub const SETTINGS: &str = "NSMUT_SHIM";
 /// What starts the line of a captured command.
 pub const CAPTURED: &str = "nsmut-captured ";
 /// The project stands again under this folder, with woven files in place of the pristine ones.
@@ -30,8 +31,6 @@ pub const RECORDS: &str = "nsmut-units";
 pub const GENERATED: &str = "nsmut-generated";
 /// In the target folder: the crate that woven code calls.
 pub const RUNTIME: &str = "libnsmut_runtime.rlib";
-/// The byte of the board that is set when a test builds a member, and the next when it checks one.
-pub const NOTICE_AT: u64 = 40;
 
 /// Capped, that one lint would let a mutated loop in a constant run for ever, unseen.
 pub const CAP_LINTS: [&str; 2] = ["--cap-lints=allow", "--force-warn=long_running_const_eval"];
@@ -46,8 +45,16 @@ pub enum Style {
     Plain,
 }
 
+impl Style {
+    pub const ALL: [Style; 3] = [Style::Woven, Style::Lean, Style::Plain];
+
+    pub fn folder_name(self) -> &'static str {
+        ["woven", "lean", "plain"][self as usize]
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Orders {
+pub struct ShimSettings {
     pub style: Style,
     pub incremental: bool,
     /// A moment before the build, by the clock that stamps files.
@@ -91,8 +98,8 @@ fn capture(launch: Launch) -> Result<()> {
     Ok(())
 }
 
-fn orders(launch: &Launch) -> Result<Orders> {
-    Ok(serde_json::from_str(launch.env.get(ORDERS).context("no orders")?)?)
+fn settings(launch: &Launch) -> Result<ShimSettings> {
+    Ok(serde_json::from_str(launch.env.get(SETTINGS).context("no settings")?)?)
 }
 
 /// Cargo also asks rustc questions, and build scripts try things out on it.
@@ -101,38 +108,38 @@ fn is_compilation(launch: &Launch) -> bool {
     name.is_some_and(|name| launch.value("--crate-name") == Some(name))
 }
 
-fn is_of_member(launch: &Launch, orders: &Orders) -> bool {
-    launch.env.get("CARGO_MANIFEST_DIR").is_some_and(|dir| orders.members.contains(&dir.into()))
+fn is_of_member(launch: &Launch, settings: &ShimSettings) -> bool {
+    launch.env.get("CARGO_MANIFEST_DIR").is_some_and(|dir| settings.members.contains(&dir.into()))
 }
 
 fn compile(mut launch: Launch) -> Result<()> {
     if !is_compilation(&launch) {
         return exec(&launch);
     }
-    let orders = orders(&launch)?;
-    if orders.style != Style::Plain {
+    let settings = settings(&launch)?;
+    if settings.style != Style::Plain {
         launch.remove(&["-C debuginfo", "-C split-debuginfo"]);
         if launch.value("-C strip").is_none() {
             launch.push(["-Cstrip=debuginfo"]);
         }
     }
-    if is_of_member(&launch, &orders) {
+    if is_of_member(&launch, &settings) {
         let stem = launch.stem().context("no crate name")?;
-        let records = orders.target_dir.join(RECORDS);
-        if !orders.incremental {
+        let records = settings.target_dir.join(RECORDS);
+        if !settings.incremental {
             launch.remove(&["-C incremental"]);
         }
         launch.push(CAP_LINTS);
         fs::create_dir_all(&records)?;
         fs::write(records.join(&stem), serde_json::to_vec(&launch)?)?;
         if launch.env.contains_key("OUT_DIR") {
-            keep_generated(&launch, &orders)?;
+            keep_generated(&launch, &settings)?;
         }
-        if orders.style == Style::Woven && !stem.starts_with("build_script_") {
-            read_from_mirror(&mut launch, &orders.target_dir.join(RUNTIME))?;
+        if settings.style == Style::Woven && !stem.starts_with("build_script_") {
+            read_from_mirror(&mut launch, &settings.target_dir.join(RUNTIME))?;
         }
     }
-    if orders.style == Style::Woven {
+    if settings.style == Style::Woven {
         // Each unit has a cost of its own, which only more cores or later builds pay back.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let is_incremental = launch.value("-C incremental").is_some();
@@ -146,18 +153,18 @@ fn compile(mut launch: Launch) -> Result<()> {
 
 /// What a build script writes into its package is gone with the build's view, while Cargo will not
 /// run the script again. So it is kept for later views, and shown in this build's mirror.
-fn keep_generated(launch: &Launch, orders: &Orders) -> Result<()> {
+fn keep_generated(launch: &Launch, settings: &ShimSettings) -> Result<()> {
     let package = launch.env.get("CARGO_MANIFEST_DIR").context("no package")?;
     let walk = walkdir::WalkDir::new(package).into_iter();
-    let walk = walk.filter_entry(|it| it.path() != orders.target_dir && it.file_name() != ".git");
+    let walk = walk.filter_entry(|it| it.path() != settings.target_dir && it.file_name() != ".git");
     for file in walk.flatten().filter(|it| it.file_type().is_file()) {
-        let kept = orders.target_dir.join(GENERATED).join(file.path().strip_prefix("/")?);
+        let kept = settings.target_dir.join(GENERATED).join(file.path().strip_prefix("/")?);
         let is_ours = |it: &PathBuf| {
             !it.metadata().and_then(|it| it.modified()).is_ok_and(|time| time != UNIX_EPOCH)
         };
         let shown =
-            Some(mirrored(file.path())).filter(|it| orders.style == Style::Woven && is_ours(it));
-        if file.metadata()?.modified()? > orders.began {
+            Some(mirrored(file.path())).filter(|it| settings.style == Style::Woven && is_ours(it));
+        if file.metadata()?.modified()? > settings.began {
             for copy in shown.into_iter().chain([kept]) {
                 // Other compilers of this package do the same at the same time.
                 fs::create_dir_all(copy.with_file_name(""))?;
@@ -196,11 +203,12 @@ fn read_from_mirror(launch: &mut Launch, runtime: &Path) -> Result<()> {
 }
 
 fn notice(launch: Launch) -> Result<()> {
-    if is_compilation(&launch) && orders(&launch).is_ok_and(|orders| is_of_member(&launch, &orders))
+    if is_compilation(&launch)
+        && settings(&launch).is_ok_and(|settings| is_of_member(&launch, &settings))
     {
         let only_checks = !launch.value("--emit").is_some_and(|kinds| kinds.contains("link"));
-        let board = fs::OpenOptions::new().write(true).open(BOARD)?;
-        board.write_all_at(&[1], NOTICE_AT + u64::from(only_checks))?;
+        let file = fs::OpenOptions::new().write(true).open(BOARD)?;
+        board::raise_flag(&file, if only_checks { board::CHECKS } else { board::BUILDS })?;
     }
     exec(&launch)
 }

@@ -2,17 +2,15 @@
 
 use super::args::Place;
 use crate::cargo::{Toolchain, Workspace};
-use crate::engine::{self, Lab, Watch};
-use crate::journal::Output;
 use crate::model::{Event, Status, Stop};
-use crate::plan::{self, Pool};
+use crate::progress::Progress;
 use crate::project::{Project, bare_spec};
 use crate::report::Console;
 use crate::sandbox::{self, Exit, Job, Mount};
+use crate::session::{self, Session};
 use crate::snapshot::Snapshot;
 use anyhow::Result;
 use std::path::Path;
-use std::sync::Mutex;
 
 pub fn doctor() -> Result<Status> {
     sandbox::doctor(&bare_spec(&Toolchain::of(Path::new("."))?)?, &mut std::io::stdout())?;
@@ -29,7 +27,7 @@ pub fn exec(place: Place, command: Vec<String>) -> Result<u8> {
         let spec = bare_spec(&Toolchain::of(&here)?)?;
         let job =
             Job { command, env: sandbox::environment(&spec), cwd: "/tmp".into(), ..Job::default() };
-        return engine::attach_live(&spec, Vec::new(), &job.cwd, &job).map(status);
+        return session::attach_live(&spec, Vec::new(), &job.cwd, &job).map(status);
     }
     let project = request.open()?;
     let (spec, workspace) = (project.spec()?, &project.workspace);
@@ -49,7 +47,7 @@ pub fn exec(place: Place, command: Vec<String>) -> Result<u8> {
     if !spec.services.is_empty()
         && workspace.members.iter().flat_map(|it| &it.targets).any(|it| it.is_bin())
     {
-        return built(&project, &job);
+        return built(project, &job);
     }
     let mut mounts = Snapshot::live(&project.subject());
     if workspace.target_dir.is_dir() && !workspace.target_dir.starts_with(&workspace.root) {
@@ -58,38 +56,23 @@ pub fn exec(place: Place, command: Vec<String>) -> Result<u8> {
             layers: vec![workspace.target_dir.clone()],
         });
     }
-    engine::attach_live(&spec, mounts, &workspace.root, &job).map(status)
+    session::attach_live(&spec, mounts, &workspace.root, &job).map(status)
 }
 
-pub fn shell(project: &Project) -> Result<u8> {
+pub fn shell(project: Project) -> Result<u8> {
     let command = vec![std::env::var("SHELL").unwrap_or("sh".into())];
-    built(project, &Job { command, cwd: project.workspace.root.clone(), ..Job::default() })
+    let job = Job { command, cwd: project.workspace.root.clone(), ..Job::default() };
+    built(project, &job)
 }
 
 /// Runs `job` beside a build of the project, with the mutant that it names, if any.
-fn built(project: &Project, job: &Job) -> Result<u8> {
-    let (_output, workspace) = (Output::lock(&project.output)?, &project.workspace);
-    let snapshot = crate::run::snapshot(project, &project.subject())?;
-    let (mut candidates, mut packages) = (Vec::new(), workspace.names().into_iter().collect());
-    if !project.only.is_empty() {
-        candidates = Pool::gather(
-            project,
-            workspace,
-            &|path| snapshot.read(&workspace.root.join(path)),
-            None,
-        )?
-        .candidates;
-        plan::narrow(project, &mut candidates, None)?;
-        packages = plan::judges(project, workspace, candidates.iter())?;
-    }
-    let console = Mutex::new(Console::default());
-    let watch = Watch::new(false, move |event| {
-        if let (Event::Warning(_), Ok(mut console)) = (&event, console.lock()) {
-            console.event(&event);
+fn built(project: Project, job: &Job) -> Result<u8> {
+    let progress = Progress::new(|event| {
+        if let Event::Warning(_) = event {
+            Console::default().event(&event);
         }
     });
-    let lab = Lab::new(project, &snapshot, packages, &watch)?;
-    engine::attach_built(&lab, candidates.first(), job).map(status)
+    Session::open(project, progress)?.attach(job).map(status)
 }
 
 /// As a shell would give it.

@@ -13,7 +13,6 @@ use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use nsmut_mutators::syntax::STACK_BYTES;
 use std::io::{self, Write};
-use std::thread::JoinHandle;
 
 pub fn main() -> u8 {
     let mut args: Vec<_> = std::env::args_os().collect();
@@ -29,18 +28,14 @@ pub fn main() -> u8 {
             return if error.use_stderr() { Status::Usage } else { Status::Passed } as u8;
         }
     };
-    let result = spawn(move || dispatch(command))
+    // Deeply nested source needs a deep stack.
+    let result = std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || dispatch(command))
         .map(|thread| thread.join().unwrap_or(Ok(Status::Internal as u8)));
     result
         .unwrap_or_else(|error| Err(error.into()))
         .unwrap_or_else(|error| report::error(&with_remedy(error)) as u8)
-}
-
-/// Deeply nested source needs a deep stack.
-fn spawn<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> io::Result<JoinHandle<T>> {
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work)
 }
 
 fn dispatch(command: Command) -> Result<u8> {
@@ -50,10 +45,10 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::List { json, request } => stored::list(&request, json)?,
         Command::Show { id, place } => stored::show(&id, &place)?,
         Command::Replay { id, shell: false, place } => run::replay(run::again(id, place)?)?,
-        Command::Replay { id, shell: true, place } => return exec::shell(&run::again(id, place)?),
+        Command::Replay { id, shell: true, place } => return exec::shell(run::again(id, place)?),
         Command::Exec { place, command } => return exec::exec(place, command),
         Command::Report { format, place } => {
-            print(format, &crate::journal::last_run(&place.output()?)?)?;
+            print(format, &crate::store::last_run(&place.output()?)?)?;
             Status::Passed
         }
         Command::Merge { output, shards } => stored::merge(&output, &shards)?,

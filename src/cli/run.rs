@@ -1,12 +1,13 @@
 //! `run` and `replay`.
 
 use super::args::{Place, Request};
-use super::supervise::{Ended, status_of, supervise};
+use super::supervise::Supervisor;
 use crate::cargo::Workspace;
-use crate::journal::{self, Output};
-use crate::model::Status;
+use crate::model::{Event, Status};
 use crate::project::Project;
 use crate::report::{self, Console};
+use crate::session::{Ended, RunMode, Session};
+use crate::store;
 use anyhow::Result;
 use std::time::Instant;
 
@@ -14,21 +15,25 @@ pub fn run(request: Request) -> Result<Status> {
     let started = Instant::now();
     let mut request = request.anchored()?;
     let project = request.open()?;
-    let (output, options) = (Output::lock(&project.output)?, project.settings.options.clone());
+    let options = project.settings.options.clone();
     request.options.dir = None;
     request.options.manifest_path = Some(project.workspace.manifest.clone());
-    let mut console = if options.format.is_some() { Console::aside() } else { Console::default() };
-    let Ended { run, status } = supervise(project, &mut console, started, false)?;
+    let console = if options.format.is_some() { Console::aside() } else { Console::default() };
+    let (mut supervisor, progress) = Supervisor::new(console, |_| true);
+    let mut session = Session::open(project, progress)?;
+    let Ended { run, status } =
+        supervisor.run(&session.canceller(), || session.run(RunMode::Stored, started))??;
+    let (output, console) = (&session.output, &mut supervisor.console);
     let has_verdicts = !run.report.mutants.is_empty();
     // A slip on the command line is no run, and must not cost the report of the last one.
-    if !has_verdicts && status.as_ref().is_err_and(|it| status_of(it) == Some(Status::Usage)) {
+    if !has_verdicts && status.as_ref().is_err_and(|it| Status::of(it) == Some(Status::Usage)) {
         return status;
     }
     let mut conclude = || {
         output.save(&run)?;
-        output.save_json(journal::REQUEST, &request)?;
+        output.save_json(store::REQUEST, &request)?;
         if has_verdicts || status.is_ok() {
-            console.summary(&run, &output.folder.join(journal::HTML), options.timings);
+            console.summary(&run, &output.folder.join(store::HTML), options.timings);
         }
         options.format.map_or(Ok(()), |format| super::print(format, &run))
     };
@@ -39,8 +44,7 @@ pub fn run(request: Request) -> Result<Status> {
 /// The project with the options of its last run, for one mutant of that run.
 pub fn again(id: String, place: Place) -> Result<Project> {
     let (output, given) = (std::path::absolute(place.output()?)?, place.request().anchored()?);
-    let mut request: Request =
-        journal::read_json(&output.join(journal::REQUEST)).unwrap_or_default();
+    let mut request: Request = store::read_json(&output.join(store::REQUEST)).unwrap_or_default();
     // The project may have been run elsewhere, as in CI.
     if Workspace::find_manifest(&request.options).is_err() {
         (request.options.manifest_path, request.config) = (None, None);
@@ -57,8 +61,11 @@ pub fn again(id: String, place: Place) -> Result<Project> {
 }
 
 pub fn replay(project: Project) -> Result<Status> {
-    let _output = Output::lock(&project.output)?;
-    let Ended { run, status } = supervise(project, &mut Console::default(), Instant::now(), true)?;
+    let shown = |event: &Event| matches!(event, Event::Warning(_) | Event::TestOutput(_));
+    let (mut supervisor, progress) = Supervisor::new(Console::default(), shown);
+    let mut session = Session::open(project, progress)?;
+    let Ended { run, status } =
+        supervisor.run(&session.canceller(), || session.run(RunMode::Replay, Instant::now()))??;
     run.report.mutants.iter().try_for_each(|it| report::show(it, None))?;
     status
 }

@@ -1,11 +1,11 @@
 //! The commands that run no project code: `list`, `show`, `merge` and `clean`.
 
 use super::args::{Place, Request};
-use crate::journal::{self, Journal, Output, Stored};
 use crate::model::{Event, Status};
 use crate::plan::{self, Change, Pool};
 use crate::report::{self, Console};
 use crate::snapshot::OUTPUT_MARK;
+use crate::store::{self, Journal, Output, Stored};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
@@ -22,7 +22,7 @@ pub fn list(request: &Request, json: bool) -> Result<Status> {
     for warning in project.settings.warnings.iter().cloned().chain(warnings).chain(stale) {
         console.event(&Event::Warning(warning));
     }
-    let journal = project.output.join(journal::JOURNAL);
+    let journal = project.output.join(store::JOURNAL);
     let misses =
         if project.settings.options.only_missed { Stored::read(&journal)?.misses } else { None };
     plan::narrow(&project, &mut candidates, misses.as_ref())?;
@@ -40,8 +40,7 @@ pub fn list(request: &Request, json: bool) -> Result<Status> {
 
 pub fn show(id: &str, place: &Place) -> Result<Status> {
     let folder = place.output()?;
-    let (run, stored) =
-        (journal::last_run(&folder)?, Stored::read(&folder.join(journal::JOURNAL))?);
+    let (run, stored) = (store::last_run(&folder)?, Stored::read(&folder.join(store::JOURNAL))?);
     let judged = plan::by_id(run.report.mutants.iter(), id, |it| &it.mutant.id)?;
     let log = stored.verdicts.get(&judged.mutant.id).map(|(_, log)| log.as_str());
     report::show(judged, log.filter(|log| !log.is_empty()))?;
@@ -49,8 +48,8 @@ pub fn show(id: &str, place: &Place) -> Result<Status> {
 }
 
 pub fn merge(output: &Path, shards: &[PathBuf]) -> Result<Status> {
-    let runs = shards.iter().map(|folder| anyhow::Ok((folder.clone(), journal::last_run(folder)?)));
-    let run = journal::merge(runs.collect::<Result<_>>()?)?;
+    let runs = shards.iter().map(|folder| anyhow::Ok((folder.clone(), store::last_run(folder)?)));
+    let run = store::merge(runs.collect::<Result<_>>()?)?;
     let mut all = Stored {
         tests: run.report.tests.clone(),
         misses: Some(run.report.misses()),
@@ -58,7 +57,7 @@ pub fn merge(output: &Path, shards: &[PathBuf]) -> Result<Status> {
     };
     let mut keys = Vec::new();
     for folder in shards {
-        let stored = Stored::read(&folder.join(journal::JOURNAL))?;
+        let stored = Stored::read(&folder.join(store::JOURNAL))?;
         all.verdicts.extend(stored.verdicts);
         keys.push(stored.key);
     }
@@ -68,12 +67,12 @@ pub fn merge(output: &Path, shards: &[PathBuf]) -> Result<Status> {
         all.key.clone_from(key);
     }
     let output = Output::lock(output)?;
-    Journal::start(&output.folder.join(journal::JOURNAL), &all)?;
+    Journal::start(&output.folder.join(store::JOURNAL), &all)?;
     output.save(&run)?;
-    if let Ok(request) = journal::read_json::<Request>(&shards[0].join(journal::REQUEST)) {
-        output.save_json(journal::REQUEST, &request)?;
+    if let Ok(request) = store::read_json::<Request>(&shards[0].join(store::REQUEST)) {
+        output.save_json(store::REQUEST, &request)?;
     }
-    Console::default().summary(&run, &output.folder.join(journal::HTML), false);
+    Console::default().summary(&run, &output.folder.join(store::HTML), false);
     Ok(run.report.status())
 }
 

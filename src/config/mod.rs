@@ -5,7 +5,7 @@ mod mutants_toml;
 mod options;
 mod values;
 
-pub use file::{HandWritten, Tables};
+pub use file::{Check, HandWritten, Tables};
 pub use options::{EngineChoice, Options};
 pub use values::Part;
 

@@ -117,7 +117,7 @@ pub struct Options {
     pub timings: bool,
     /// Print the run in a format of `nsmut report`
     #[arg(long, hide_possible_values = true)]
-    pub format: Option<crate::report::Format>,
+    pub format: Option<crate::model::Format>,
 
     /// Arguments for the test harness
     #[arg(last = true)]

@@ -1,161 +1,146 @@
-//! Builds and runs mutants for the judge: by a switch where that is sound, else by a rebuild.
+//! Builds and runs a mutant for the judge: by a switch where that is sound, else by a rebuild.
 
-mod baseline;
-mod board;
-mod build;
 mod case;
-mod compiled;
-mod doctests;
-mod lab;
-mod libtest;
-mod limits;
-mod outcome;
-mod pool;
+mod cfg;
 mod prepare;
-mod program;
-mod queue;
-mod rebuild;
-mod replay;
-mod resolve;
-mod seed;
-mod services;
-mod shell;
-mod stage;
-mod state;
-mod suite;
-mod switch;
-mod tree;
-mod turns;
-mod units;
-mod watch;
+pub mod rebuild;
+pub mod switch;
 
-pub use lab::Lab;
-pub use pool::Slot;
-pub use queue::Sink;
-pub use shell::{attach_built, attach_live};
-pub use watch::Watch;
-
-use crate::cargo::Graph;
+use crate::baseline::Baseline;
 use crate::cargo::shim::Style;
-use crate::judge::{Judgement, Standing, judge};
+use crate::cargo::{Builder, Doctests, Graph, TargetDir};
+use crate::harness::TestRunner;
+use crate::judge::{Judgement, TestHistory, judge};
 use crate::model::{Engine, Verdict};
 use crate::plan::Candidate;
+use crate::workers::Worker;
 use anyhow::Result;
 use nsmut_mutators::weave::Switch;
-use rebuild::{Pristine, Rebuilt};
-use stage::Crew;
+use rebuild::{PlainBuild, RebuiltMutant};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
-use suite::Suite;
-use switch::Switched;
-use tree::Tree;
+use switch::SwitchedMutant;
 
-pub struct Engines<'a> {
-    lab: &'a Lab<'a>,
-    graph: &'a Graph,
-    candidates: &'a [Candidate],
-    suite: Suite,
+/// A set of mutants, built and ready to be judged.
+pub struct Engines {
+    pub candidates: Vec<Candidate>,
     /// One for each candidate.
-    routes: Vec<Route>,
+    pub routes: Vec<Route>,
+    pub baseline: Baseline,
+    doctests: Vec<Doctests>,
+    builder: Arc<Builder>,
+    runner: Arc<TestRunner>,
+    graph: Graph,
     /// Built when the first mutant needs it.
-    pristine: Mutex<Option<Arc<Pristine>>>,
-    worker_trees: Vec<Mutex<Option<Tree>>>,
+    plain: Mutex<Option<Arc<PlainBuild>>>,
 }
 
+/// How a mutant gets its verdict.
 #[derive(Clone)]
-enum Route {
+pub enum Route {
     /// The compiler has decided, with this evidence.
-    Settled(Verdict, Engine, Option<String>),
-    /// With `doubt_a_miss`, some test may see the patch and not the switch.
+    Decided(Verdict, Engine, Option<String>),
+    /// With `rebuild_a_miss`, some test may see the patch and not the switch.
     Switch {
         switch: Switch,
-        doubt_a_miss: bool,
+        rebuild_a_miss: bool,
     },
     Rebuild,
 }
 
-impl Engines<'_> {
-    pub fn tests(&self) -> Vec<String> {
-        let Suite { baseline, .. } = &self.suite;
-        let tests = baseline.roster.tests.iter().enumerate();
-        tests
-            .filter(|(at, _)| baseline.ledger.standing(*at) != Standing::Out)
-            .map(|(_, test)| test.name.clone())
-            .collect()
-    }
+/// What one worker keeps from mutant to mutant.
+pub struct WorkerState {
+    pub history: TestHistory,
+    /// Its copy of the plain build.
+    pub dir: Option<TargetDir>,
+}
 
-    fn judge_one(&self, slot: &mut Slot, at: usize, hint: Option<&str>) -> Result<Judgement> {
-        let (lab, Suite { stage, baseline, .. }) = (self.lab, &self.suite);
-        let (roster, ledger) = (&baseline.roster, &baseline.ledger);
+impl Engines {
+    /// The verdict on a candidate that needs no test.
+    pub fn without_tests(&self, at: usize) -> Option<Judgement> {
         match &self.routes[at] {
-            Route::Settled(verdict, engine, evidence) => {
-                return Ok(Judgement::untried(*verdict, *engine, evidence.clone()));
+            Route::Decided(verdict, engine, evidence) => {
+                Some(Judgement::untried(*verdict, *engine, evidence.clone()))
             }
-            &Route::Switch { switch, doubt_a_miss } => {
-                let mut bench = Switched {
-                    crew: Crew::new(lab, slot, roster, ledger),
-                    stage,
-                    baseline,
-                    switch,
-                    rate: None,
-                };
-                let judgement = lab.watch.time("switched mutants", || {
-                    judge(&mut bench, roster, ledger, &self.case(at, Some(switch), hint))
-                })?;
-                let is_doubted = doubt_a_miss && judgement.finding.verdict.is_missed();
-                if !is_doubted && !bench.may_owe_to_frames(&judgement)? {
-                    return Ok(judgement);
-                }
+            Route::Switch { switch, rebuild_a_miss: false }
+                if self.baseline.reach.misses(switch.site) =>
+            {
+                Some(Judgement::untried(Verdict::Unreached, Engine::Switch, None))
             }
-            Route::Rebuild => {}
+            _ => None,
         }
-        let pristine = self.pristine(slot)?;
-        lab.watch.time("rebuilt mutants", || self.rebuild(slot, &pristine, at, hint))
     }
 
-    fn pristine(&self, slot: &mut Slot) -> Result<Arc<Pristine>> {
-        let mut pristine = self.pristine.lock().expect("no worker panics");
-        Ok(match &*pristine {
+    /// Runs tests on a candidate. `hint` is its last killer.
+    pub fn judge(
+        &self,
+        worker: &mut Worker,
+        state: &mut WorkerState,
+        at: usize,
+        hint: Option<&str>,
+    ) -> Result<Judgement> {
+        let (baseline, progress) = (&self.baseline, &self.builder.progress);
+        if let Route::Switch { switch, rebuild_a_miss } = self.routes[at] {
+            let case = self.case(at, Some(switch), hint);
+            let mut mutant =
+                SwitchedMutant { runner: &self.runner, worker, baseline, switch, rate: None };
+            let judgement = progress.time("switched mutants", || {
+                judge(&mut mutant, &baseline.list, &mut state.history, &case)
+            })?;
+            let is_doubted = rebuild_a_miss && judgement.finding.verdict.is_missed();
+            if !is_doubted && !mutant.may_owe_to_frames(&judgement)? {
+                return Ok(judgement);
+            }
+        }
+        let plain = self.plain(worker)?;
+        progress.time("rebuilt mutants", || self.rebuild(worker, state, &plain, at, hint))
+    }
+
+    fn plain(&self, worker: &mut Worker) -> Result<Arc<PlainBuild>> {
+        let mut plain = self.plain.lock().expect("no worker panics");
+        let build = |worker| {
+            PlainBuild::new(&self.builder, worker, &self.graph, Style::Lean, &self.runner.resources)
+        };
+        Ok(match &*plain {
             Some(built) => built.clone(),
-            None => pristine
-                .insert(Arc::new(Pristine::build(self.lab, slot, self.graph, Style::Lean)?))
-                .clone(),
+            None => plain.insert(Arc::new(build(worker)?)).clone(),
         })
     }
 
     fn rebuild(
         &self,
-        slot: &mut Slot,
-        pristine: &Pristine,
+        worker: &mut Worker,
+        state: &mut WorkerState,
+        plain: &PlainBuild,
         at: usize,
         hint: Option<&str>,
     ) -> Result<Judgement> {
-        let (lab, Suite { stage, baseline, doctests }) = (self.lab, &self.suite);
-        let (roster, ledger) = (&baseline.roster, &baseline.ledger);
-        let mut tree = self.worker_trees[slot.index].lock().expect("no worker panics");
-        let tree = match &mut *tree {
-            Some(tree) => tree,
-            none => none.insert(pristine.copy(lab, slot)?),
+        let (runner, Baseline { built: tests, list, .. }) = (&*self.runner, &self.baseline);
+        let dir = match &mut state.dir {
+            Some(dir) => dir,
+            none => none.insert(plain.dir.copy_for(worker.index)?),
         };
-        let built = match pristine.mutate(lab, slot, tree, &self.candidates[at])? {
+        let built = match plain.mutate(worker, dir, &self.candidates[at])? {
             Ok(built) => built,
             Err(judgement) => return Ok(judgement),
         };
-        let mut bench = Rebuilt {
-            original: stage.moved_to(lab, &pristine.tree, &pristine.built),
-            stage: stage.moved_to(lab, tree, &built),
-            crew: Crew::new(lab, slot, roster, ledger),
+        let mut mutant = RebuiltMutant {
+            unmutated: runner.moved(tests, &plain.dir, &plain.built),
+            mutated: runner.moved(tests, dir, &built),
+            doctests: &self.doctests,
             documented: BTreeSet::new(),
             unbuilt: None,
-            doctests,
-            pristine,
-            tree,
+            runner,
+            worker,
+            list,
+            plain,
+            dir,
         };
-        let judgement = judge(&mut bench, roster, ledger, &self.case(at, None, hint))?;
+        let judgement = judge(&mut mutant, list, &mut state.history, &self.case(at, None, hint))?;
         // Doctests that are never run must still compile.
-        for doctests in doctests.iter().filter(|_| judgement.finding.verdict.is_missed()) {
-            bench.document(doctests)?;
+        for doctests in self.doctests.iter().filter(|_| judgement.finding.verdict.is_missed()) {
+            mutant.document(doctests)?;
         }
-        Ok(bench.unbuilt.unwrap_or(judgement))
+        Ok(mutant.unbuilt.unwrap_or(judgement))
     }
 }

@@ -1,133 +1,140 @@
 //! Builds the project, runs the baseline, and gives each mutant its engine.
 
-use super::doctests::Doctests;
-use super::pool::each;
-use super::program::Kind;
-use super::rebuild::Pristine;
-use super::suite::Suite;
-use super::switch::{self, Fate, Woven};
-use super::{Engines, Lab, Route, Slot, compiled};
-use crate::cargo::Graph;
+use super::rebuild::PlainBuild;
+use super::switch::{self, Weaving, WovenBuild};
+use super::{Engines, Route, cfg};
+use crate::baseline::Baseline;
 use crate::cargo::shim::Style;
+use crate::cargo::{Builder, Doctests, Expected, Graph};
 use crate::config::EngineChoice;
+use crate::harness::{ProgramKind, TestRunner, compile_doctests};
 use crate::model::{Engine, Verdict};
 use crate::plan::Candidate;
+use crate::workers::Pool;
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
-impl<'a> Engines<'a> {
+impl Engines {
+    /// An `incremental` woven build is slower the first time, and quicker after an edit.
     pub fn prepare(
-        lab: &'a Lab,
-        slots: &mut [Slot],
-        graph: &'a Graph,
-        candidates: &'a [Candidate],
-    ) -> Result<Engines<'a>> {
-        let is_reference = lab.project.settings.options.engine == Some(EngineChoice::Rebuild);
-        let woven = if is_reference { None } else { switch::build(lab, slots, graph, candidates)? };
-        let switched = match woven {
-            Some(woven) => Some((
-                Suite::of(
-                    lab,
-                    slots,
-                    &woven.tree,
-                    &woven.built,
-                    woven.doctests.clone(),
-                    Engine::Switch,
-                )?,
-                woven,
-            )),
-            None => None,
+        builder: Arc<Builder>,
+        runner: Arc<TestRunner>,
+        pool: &mut Pool,
+        graph: Graph,
+        candidates: Vec<Candidate>,
+        incremental: bool,
+    ) -> Result<Engines> {
+        let is_reference = builder.command.options.engine == Some(EngineChoice::Rebuild);
+        let woven = if is_reference {
+            None
+        } else {
+            switch::build(&builder, pool, &graph, &candidates, incremental)?
         };
-        let worker_trees = (0..lab.budget.workers()).map(|_| Mutex::default()).collect();
-        let engines = |suite: Suite, routes, pristine| {
-            suite.baseline.accept(lab)?;
-            Ok(Engines {
-                lab,
-                graph,
-                candidates,
-                suite,
-                routes,
-                pristine: Mutex::new(pristine),
-                worker_trees,
-            })
+        let with_baseline = |mut woven: WovenBuild| {
+            let baseline = Baseline::of(
+                &runner,
+                pool,
+                &woven.dir,
+                &woven.built,
+                &mut woven.doctests,
+                Engine::Switch,
+            )?;
+            anyhow::Ok((routes(&woven, &baseline, &candidates), baseline, woven.doctests))
         };
-        let switched = match switched {
-            Some((suite, woven)) if suite.baseline.broken.is_empty() => {
-                let routes = routes(lab, &woven, &suite, candidates);
-                return engines(suite, routes, None);
+        let (switched, mut plain) = (woven.map(with_baseline).transpose()?, None);
+        let (routes, baseline, doctests) = match switched {
+            Some(switched) if switched.1.broken.is_empty() => switched,
+            // A test may fail for the switches' sake alone.
+            _ => {
+                builder.progress.stage("Building", "the project as it is");
+                let style =
+                    if is_reference || switched.is_some() { Style::Plain } else { Style::Lean };
+                let (build, baseline, doctests) =
+                    plain_baseline(&builder, &runner, pool, &graph, style)?;
+                let PlainBuild { dir, built, .. } = &**plain.insert(Arc::new(build));
+                let passes_plainly = |woven: &Baseline| {
+                    woven.broken_names().difference(&baseline.broken_names()).next().cloned()
+                };
+                match switched.map(|it| (passes_plainly(&it.1), it)) {
+                    Some((None, switched)) => switched,
+                    other => {
+                        if let Some((Some(test), _)) = other {
+                            builder.progress.warn(format!("test `{test}` fails only in the build with switches, so every mutant is rebuilt"));
+                        }
+                        let mut routes = vec![Route::Rebuild; candidates.len()];
+                        let all: Vec<_> = (0..candidates.len()).collect();
+                        for at in
+                            cfg::left_out(pool.first()?, dir, &built.units, &candidates, &all)?
+                        {
+                            routes[at] =
+                                Route::Decided(Verdict::NotCompiled, Engine::Rebuild, None);
+                        }
+                        (routes, baseline, doctests)
+                    }
+                }
             }
-            other => other,
         };
-
-        // A test may fail for the switches' sake alone, or for lack of debug info.
-        lab.watch.stage("Building", "the project as it is");
-        let mut style = if is_reference || switched.is_some() { Style::Plain } else { Style::Lean };
-        let (pristine, suite) = loop {
-            let pristine = Pristine::build(lab, &mut slots[0], graph, style)?;
-            let mut doctests = Doctests::all(lab, &pristine.built);
-            if !is_reference {
-                doctests = each(lab, slots, &doctests, |slot, it| {
-                    lab.watch.time("doctests", || it.extract(lab, slot, &pristine.tree))
-                })?;
-            }
-            let suite =
-                Suite::of(lab, slots, &pristine.tree, &pristine.built, doctests, Engine::Rebuild)?;
-            if suite.baseline.broken.is_empty() || style == Style::Plain {
-                break (pristine, suite);
-            }
-            style = Style::Plain;
-        };
-        if let Some((woven_suite, woven)) = switched {
-            let Some(test) = woven_suite.broken().difference(&suite.broken()).next().cloned()
-            else {
-                let routes = routes(lab, &woven, &woven_suite, candidates);
-                return engines(woven_suite, routes, Some(Arc::new(pristine)));
-            };
-            lab.watch.warn(format!(
-                "test `{test}` fails only in the build with switches, so every mutant is rebuilt"
-            ));
-        }
-        let mut routes = vec![Route::Rebuild; candidates.len()];
-        let all: Vec<_> = (0..candidates.len()).collect();
-        for at in compiled::left_out(
-            lab,
-            &mut slots[0],
-            &pristine.tree,
-            &pristine.built.units,
+        Ok(Engines {
             candidates,
-            &all,
-        )? {
-            routes[at] = Route::Settled(Verdict::NotCompiled, Engine::Rebuild, None);
-        }
-        engines(suite, routes, Some(Arc::new(pristine)))
+            routes,
+            baseline,
+            doctests,
+            builder,
+            runner,
+            graph,
+            plain: Mutex::new(plain),
+        })
     }
 }
 
-fn routes(lab: &Lab, woven: &Woven, suite: &Suite, candidates: &[Candidate]) -> Vec<Route> {
-    let (reach, programs) = (&suite.baseline.reach, &suite.stage.programs);
+fn plain_baseline(
+    builder: &Arc<Builder>,
+    runner: &TestRunner,
+    pool: &mut Pool,
+    graph: &Graph,
+    style: Style,
+) -> Result<(PlainBuild, Baseline, Vec<Doctests>)> {
+    let plain = PlainBuild::new(builder, pool.first()?, graph, style, &runner.resources)?;
+    let mut doctests = Doctests::all(&plain.dir, &plain.built);
+    if builder.command.options.engine != Some(EngineChoice::Rebuild) {
+        doctests = pool.map(&doctests, |worker, it| compile_doctests(it, worker, &plain.dir))?;
+    }
+    let baseline =
+        Baseline::of(runner, pool, &plain.dir, &plain.built, &mut doctests, Engine::Rebuild)?;
+    if baseline.broken.is_empty() || style == Style::Plain {
+        return Ok((plain, baseline, doctests));
+    }
+    // A test may fail for lack of debug info.
+    plain_baseline(builder, runner, pool, graph, Style::Plain)
+}
+
+fn routes(woven: &WovenBuild, baseline: &Baseline, candidates: &[Candidate]) -> Vec<Route> {
+    let Baseline { reach, built, .. } = baseline;
+    let is_compiler =
+        |kind: &_| matches!(kind, ProgramKind::Single { expected: Expected::CompileError, .. });
     // A compiler that a test starts sees no switch. If it only checks, it can still run a `const fn`.
-    let evaluates = !reach.checking.is_empty()
-        || programs.iter().any(|it| matches!(it.kind, Kind::Refusal { .. }));
+    let evaluates =
+        !reach.checking.is_empty() || built.programs.iter().any(|it| is_compiler(&it.kind));
     let units = woven.built.units.iter().filter(|unit| !unit.at_build_time);
     let read_pristine: BTreeSet<_> = units.flat_map(|unit| &unit.files).collect();
-    let route = |(at, fate): (usize, &Fate)| match fate {
-        Fate::Woven(switch) => {
-            let is_bypassed =
-                read_pristine.contains(&lab.workspace.root.join(&candidates[at].mutant.file));
-            let doubt_a_miss = is_bypassed
+    let route = |(at, outcome): (usize, &Weaving)| match outcome {
+        Weaving::Woven(switch) => {
+            let is_bypassed = read_pristine
+                .contains(&woven.dir.workspace().root.join(&candidates[at].mutant.file));
+            let rebuild_a_miss = is_bypassed
                 || !reach.building.is_empty()
                 || (evaluates && woven.evaluable.contains(&at));
-            Route::Switch { switch: *switch, doubt_a_miss }
+            Route::Switch { switch: *switch, rebuild_a_miss }
         }
-        Fate::Unviable(error) => {
-            Route::Settled(Verdict::Unviable, Engine::Switch, Some(error.clone()))
+        Weaving::Unviable(error) => {
+            Route::Decided(Verdict::Unviable, Engine::Switch, Some(error.clone()))
         }
-        Fate::Suspect | Fate::Rebuild => Route::Rebuild,
+        Weaving::Suspect | Weaving::Rebuild => Route::Rebuild,
     };
-    let mut routes: Vec<_> = woven.fates.iter().enumerate().map(route).collect();
+    let mut routes: Vec<_> = woven.outcomes.iter().enumerate().map(route).collect();
     for &at in &woven.not_compiled {
-        routes[at] = Route::Settled(Verdict::NotCompiled, Engine::Switch, None);
+        routes[at] = Route::Decided(Verdict::NotCompiled, Engine::Switch, None);
     }
     routes
 }

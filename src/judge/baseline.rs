@@ -1,6 +1,6 @@
 //! What unmutated runs say about a test before any mutant is tried.
 
-use super::{Attempt, Batch, End, Ledger, Roster, Standing, TestId};
+use super::{Attempt, Batch, End, Reliability, TestHistory, TestId, TestList};
 use anyhow::Result;
 
 /// A test that fails this often unmutated is broken, and not flaky.
@@ -8,48 +8,48 @@ pub const FAILURES_IN_A_ROW: usize = 5;
 
 /// How a test did in a process of its own.
 #[derive(Clone, Debug)]
-pub struct Alone {
+pub struct SoloRun {
     pub test: TestId,
     pub last: Attempt,
     pub failures: usize,
 }
 
 /// Runs a test until it passes, or has failed too often. A hang is not waited out twice.
-pub fn alone(test: TestId, mut run: impl FnMut() -> Result<Attempt>) -> Result<Alone> {
+pub fn alone(test: TestId, mut run: impl FnMut() -> Result<Attempt>) -> Result<SoloRun> {
     let mut failures = 0;
     loop {
         let last = run()?;
         failures += usize::from(last.went_wrong());
         if last.end != End::Failed || failures == FAILURES_IN_A_ROW {
-            return Ok(Alone { test, last, failures });
+            return Ok(SoloRun { test, last, failures });
         }
     }
 }
 
 /// What the runs of a group come to.
-pub struct Settled {
+pub struct GroupBaseline {
     pub together: bool,
     /// The last run in one process.
     pub shared: Attempt,
     /// The tests that always fail, however they run.
-    pub broken: Vec<Alone>,
+    pub broken: Vec<SoloRun>,
 }
 
 /// Decides how the tests of a group may run, from how each did alone. `run` runs them in one
 /// process; `shared` is the first such run.
 pub fn settle(
-    roster: &Roster,
-    ledger: &Ledger,
-    alone: Vec<Alone>,
+    list: &TestList,
+    history: &mut TestHistory,
+    alone: Vec<SoloRun>,
     mut shared: Attempt,
     mut run: impl FnMut(&Batch) -> Result<Attempt>,
-) -> Result<Settled> {
-    let group = roster.tests[alone[0].test].group;
+) -> Result<GroupBaseline> {
+    let group = list.tests[alone[0].test].group;
     let batch = Batch { group, tests: alone.iter().map(|it| it.test).collect() };
     let (mut broken, passing): (Vec<_>, Vec<_>) =
         alone.into_iter().partition(|it| it.last.went_wrong());
     for it in passing.iter().filter(|it| it.failures > 0) {
-        ledger.lower(it.test, Standing::Flaky);
+        history.lower(it.test, Reliability::Flaky);
     }
     let (mut together, mut failed_shared) = (false, Vec::new());
     for round in 1.. {
@@ -69,10 +69,10 @@ pub fn settle(
         shared = run(&batch)?;
     }
     for test in failed_shared {
-        ledger.lower(test, if together { Standing::Flaky } else { Standing::Loner });
+        history.lower(test, if together { Reliability::Flaky } else { Reliability::OnlyAlone });
     }
     for it in &broken {
-        ledger.lower(it.test, Standing::Out);
+        history.lower(it.test, Reliability::Broken);
     }
-    Ok(Settled { together, shared, broken })
+    Ok(GroupBaseline { together, shared, broken })
 }

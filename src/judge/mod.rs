@@ -1,23 +1,25 @@
-//! Turns runs of tests into verdicts. Pure: it starts no process, and is the same for both engines.
+//! Turns runs of tests into verdicts. Pure: it starts no process, reads no clock, and is the same for both engines.
 
-mod attempt;
 mod baseline;
-mod ledger;
+mod executor;
+mod history;
 mod order;
-mod roster;
+mod test_list;
 #[cfg(test)]
 mod tests;
 mod trial;
 mod trust;
 
-pub use attempt::{Attempt, Batch, Bench, End, Excess, Pace};
-pub use baseline::{Alone, alone, settle};
-pub use ledger::{Ledger, Standing};
-pub use roster::{Roster, Test, TestId};
+pub use baseline::{SoloRun, alone, settle};
+pub use executor::{Attempt, Batch, End, Excess, Executor, Purpose, RunRequest};
+pub use history::{Observation, Reliability, TestHistory};
+pub use test_list::{Test, TestId, TestList};
 
 use crate::model::{Engine, Finding, Verdict};
 use anyhow::Result;
+use std::time::Duration;
 use trial::{Detection, Trial};
+use trust::Trust;
 
 /// What is known of a mutant before any test runs on it.
 #[derive(Clone, Debug)]
@@ -62,16 +64,19 @@ impl Judgement {
 }
 
 pub fn judge(
-    bench: &mut dyn Bench,
-    roster: &Roster,
-    ledger: &Ledger,
+    executor: &mut dyn Executor,
+    list: &TestList,
+    history: &mut TestHistory,
     case: &Case,
 ) -> Result<Judgement> {
-    let covering = order::covering(roster, ledger, case);
+    let covering = order::covering(list, history, case);
     if covering.is_empty() {
         return Ok(Judgement::untried(Verdict::Unreached, case.engine, None));
     }
-    let mut trial = Trial::new(bench, roster, ledger, case.engine, &covering);
+    let mut trial = Trial::new(
+        Trust { executor, list, history, engine: case.engine, now: Duration::ZERO },
+        &covering,
+    );
     let mut detections: Vec<Detection> = Vec::new();
     if let Search::Each(tests) = &case.search {
         for &test in tests {
@@ -79,7 +84,7 @@ pub fn judge(
         }
     }
     if detections.is_empty() {
-        for batch in order::batches(roster, ledger, case) {
+        for batch in order::batches(list, trial.trust.history, case) {
             if let Some(detection) = trial.batch(batch)? {
                 detections.push(detection);
                 break;
@@ -87,7 +92,7 @@ pub fn judge(
         }
     }
     for detection in &detections {
-        ledger.note_kill(case.place, detection.test);
+        trial.trust.history.observe(Observation::Kill(detection.test, case.place.into()));
     }
     trial.conclude(detections)
 }

@@ -2,9 +2,9 @@
 
 use super::trust::Trust;
 use super::{
-    Attempt, Batch, Bench, End, Excess, Judgement, Ledger, Pace, Roster, Standing, TestId,
+    Attempt, Batch, End, Excess, Judgement, Observation, Purpose, Reliability, RunRequest, TestId,
 };
-use crate::model::{Blocked, Engine, Finding, Verdict};
+use crate::model::{Blocked, Finding, Verdict};
 use crate::sandbox::Limit;
 use anyhow::Result;
 use std::collections::{BTreeSet, HashSet};
@@ -23,8 +23,7 @@ pub struct Detection {
 }
 
 pub struct Trial<'a> {
-    bench: &'a mut dyn Bench,
-    trust: Trust<'a>,
+    pub trust: Trust<'a>,
     covering: &'a [TestId],
     passed: HashSet<TestId>,
     ran_alone: HashSet<TestId>,
@@ -36,47 +35,35 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(
-        bench: &'a mut dyn Bench,
-        roster: &'a Roster,
-        ledger: &'a Ledger,
-        engine: Engine,
-        covering: &'a [TestId],
-    ) -> Trial<'a> {
-        let (trust, last) = (Trust { roster, ledger, engine }, Attempt::default());
-        let (passed, ran_alone) = Default::default();
-        Trial {
-            bench,
-            trust,
-            covering,
-            passed,
-            ran_alone,
-            unsteady: None,
-            blocked: Vec::new(),
-            last,
-        }
+    pub fn new(trust: Trust<'a>, covering: &'a [TestId]) -> Trial<'a> {
+        let (passed, ran_alone, blocked, last) = Default::default();
+        Trial { trust, covering, passed, ran_alone, unsteady: None, blocked, last }
+    }
+
+    fn reliability(&self, test: TestId) -> Reliability {
+        self.trust.history.reliability(test)
     }
 
     /// Whether this very test detects the mutant.
     pub fn by(&mut self, test: TestId) -> Result<Option<Detection>> {
-        let Trust { roster, ledger, .. } = self.trust;
-        let group = roster.tests[test].group;
-        let batch = if roster.groups[group].together {
-            ledger.sharers(roster, group)
+        let list = self.trust.list;
+        let group = list.tests[test].group;
+        let batch = if list.groups[group].together {
+            self.trust.history.sharers(list, group)
         } else {
-            Batch::of(roster, test)
+            Batch::of(list, test)
         };
-        let first = self.attempt(&batch, Pace::Narrow)?;
+        let first = self.attempt(&batch, Purpose::Try)?;
         self.confirm(&batch, first, Some(test))
     }
 
     pub fn batch(&mut self, mut batch: Batch) -> Result<Option<Detection>> {
-        let Trust { roster, ledger, .. } = self.trust;
+        let list = self.trust.list;
         if let [test] = batch.tests[..] {
             return self.alone(test);
         }
-        let first = self.attempt(&batch, Pace::Narrow)?;
-        if roster.groups[batch.group].together {
+        let first = self.attempt(&batch, Purpose::Try)?;
+        if list.groups[batch.group].together {
             return self.confirm(&batch, first, None);
         }
         for test in first.suspects(&batch) {
@@ -91,7 +78,7 @@ impl<'a> Trial<'a> {
         }
         // None fails alone, so the cause is state that they share, or chance.
         let everyone = batch.tests.clone();
-        batch.tests.retain(|&test| ledger.standing(test) == Standing::Steady);
+        batch.tests.retain(|&test| self.reliability(test) == Reliability::Steady);
         if batch.tests.len() > 1
             && let Some(detection) = self.confirm(&batch, first, None)?
         {
@@ -111,25 +98,25 @@ impl<'a> Trial<'a> {
         if self.ran_alone.contains(&test) {
             return Ok(None);
         }
-        let Trust { roster, ledger, .. } = self.trust;
-        let batch = Batch::of(roster, test);
-        let first = self.attempt(&batch, Pace::Narrow)?;
+        let list = self.trust.list;
+        let batch = Batch::of(list, test);
+        let first = self.attempt(&batch, Purpose::Try)?;
         if matches!(first.end, End::Over(_)) && !first.foreseen {
             let is_handy = |other: &&TestId| {
-                let it = &roster.tests[**other];
+                let it = &list.tests[**other];
                 let is_open = !self.ran_alone.contains(other) && !self.passed.contains(other);
-                is_open && it.usage.wall < QUICK && !roster.groups[it.group].together
+                is_open && it.usage.wall < QUICK && !list.groups[it.group].together
             };
             let others = self
                 .covering
                 .iter()
                 .filter(is_handy)
-                .filter(|it| ledger.standing(**it) == Standing::Steady);
+                .filter(|it| self.reliability(**it) == Reliability::Steady);
             let others: Vec<_> = others.copied().collect();
             let is_cheap = first.usage.cpu + first.usage.idle < 4 * QUICK;
             for &other in others.iter().step_by(others.len() / STAND_INS + 1).filter(|_| is_cheap) {
-                let batch = Batch::of(roster, other);
-                let attempt = self.attempt(&batch, Pace::Narrow)?;
+                let batch = Batch::of(list, other);
+                let attempt = self.attempt(&batch, Purpose::Try)?;
                 if attempt.end == End::Failed
                     && let Some(detection) = self.confirm(&batch, attempt, None)?
                 {
@@ -144,12 +131,12 @@ impl<'a> Trial<'a> {
 
     /// For a test that has just failed among others.
     fn again_alone(&mut self, test: TestId) -> Result<Option<Detection>> {
-        let batch = Batch::of(self.trust.roster, test);
-        if !self.trust.earns(self.bench, &batch, test, false)? {
+        let batch = Batch::of(self.trust.list, test);
+        if !self.trust.earns(&batch, test, false)? {
             self.unsteady = Some((test, self.last.clone()));
             return Ok(None);
         }
-        let attempt = self.attempt(&batch, Pace::Wide)?;
+        let attempt = self.attempt(&batch, Purpose::Confirm)?;
         if attempt.end == End::Failed {
             return Ok(Some(Detection { test, attempt }));
         }
@@ -163,8 +150,8 @@ impl<'a> Trial<'a> {
         mut first: Attempt,
         only: Option<TestId>,
     ) -> Result<Option<Detection>> {
-        let Trust { roster, ledger, .. } = self.trust;
-        let repeats = if roster.wall(&batch.tests) < QUICK { REPEATS } else { REPEATS_IF_SLOW };
+        let list = self.trust.list;
+        let repeats = if list.wall(&batch.tests) < QUICK { REPEATS } else { REPEATS_IF_SLOW };
         let mut in_doubt = false;
         for _ in 0..repeats {
             if !first.went_wrong() {
@@ -172,20 +159,20 @@ impl<'a> Trial<'a> {
             }
             let mut suspects = first.suspects(batch);
             suspects.retain(|test| only.is_none_or(|only| only == *test));
-            let Some(&test) = suspects.iter().min_by_key(|&&test| ledger.standing(test)) else {
+            let Some(&test) = suspects.iter().min_by_key(|&&test| self.reliability(test)) else {
                 return Ok(None);
             };
             if first.end == End::Unbuildable {
                 return Ok(Some(Detection { test, attempt: first }));
             }
-            if !self.trust.earns(self.bench, batch, test, in_doubt)? {
+            if !self.trust.earns(batch, test, in_doubt)? {
                 self.unsteady = Some((test, first.clone()));
-                if suspects.iter().all(|&test| ledger.standing(test) > Standing::Steady) {
+                if suspects.iter().all(|&test| self.reliability(test) > Reliability::Steady) {
                     return Ok(None);
                 }
                 continue;
             }
-            let again = self.attempt(batch, Pace::Wide)?;
+            let again = self.attempt(batch, Purpose::Confirm)?;
             let is_alike = std::mem::discriminant(&again.end) == std::mem::discriminant(&first.end);
             if is_alike && again.suspects(batch).contains(&test) {
                 return Ok(Some(Detection { test, attempt: again }));
@@ -200,12 +187,26 @@ impl<'a> Trial<'a> {
         Ok(None)
     }
 
-    fn attempt(&mut self, batch: &Batch, pace: Pace) -> Result<Attempt> {
-        let attempt = self.bench.mutated(batch, pace)?;
+    fn attempt(&mut self, batch: &Batch, purpose: Purpose) -> Result<Attempt> {
+        let Trust { list, engine, .. } = self.trust;
+        let is_try = purpose == Purpose::Try;
+        // The first failure is enough to go on with, unless it may be a flaky test's.
+        let stops_early = is_try
+            && batch.tests.len() > 1
+            && !list.groups[batch.group].together
+            && batch.tests.iter().all(|&test| self.reliability(test) == Reliability::Steady);
+        // The repeat of a failure would try nothing new.
+        let trace = is_try || self.last.end != End::Failed;
+        let attempt = self.trust.run(RunRequest { batch, purpose, stops_early, trace })?;
+        // The mutant never ran, so this failure is the test's own.
+        if !is_try && attempt.missed_mutant && attempt.end == End::Failed {
+            self.trust.history.note_unmutated(list, engine, batch, &attempt);
+        }
         if let [test] = batch.tests[..] {
             self.ran_alone.insert(test);
             if attempt.end == End::Failed {
-                self.trust.ledger.note_failure(test, &attempt);
+                let took = attempt.usage.cpu + attempt.usage.idle;
+                self.trust.history.observe(Observation::Failure(test, took));
             }
         }
         self.passed.extend(&attempt.passed);
@@ -221,8 +222,8 @@ impl<'a> Trial<'a> {
     }
 
     pub fn conclude(mut self, mut detections: Vec<Detection>) -> Result<Judgement> {
-        let Trust { roster, engine, .. } = self.trust;
-        let name = |test: &TestId| roster.tests[*test].name.clone();
+        let Trust { list, engine, .. } = self.trust;
+        let name = |test: &TestId| list.tests[*test].name.clone();
         let mut finding = Finding::new(Verdict::Survived, engine);
         finding.blocked = self.newly_blocked()?;
         finding.covered_by_count = self.covering.len();
@@ -269,7 +270,7 @@ impl<'a> Trial<'a> {
     fn newly_blocked(&mut self) -> Result<Vec<Blocked>> {
         let mut new = BTreeSet::new();
         for (batch, mut blocked) in std::mem::take(&mut self.blocked) {
-            let usual = self.trust.usually_blocked(self.bench, &batch)?;
+            let usual = self.trust.usually_blocked(&batch)?;
             blocked.retain(|it| !usual.iter().any(|usual| it.is_like(usual)));
             new.extend(blocked);
         }

@@ -1,6 +1,8 @@
 //! Whether a test may kill: it must pass without the mutant, often and lately.
 
-use super::{Batch, Bench, Ledger, Roster, Standing, TestId};
+use super::{
+    Attempt, Batch, Executor, Observation, Reliability, RunRequest, TestHistory, TestId, TestList,
+};
 use crate::model::{Blocked, Engine};
 use anyhow::Result;
 use std::time::Duration;
@@ -19,79 +21,72 @@ const DOUBT: u32 = 5;
 const BULK_SHARE: usize = 24;
 
 pub struct Trust<'a> {
-    pub roster: &'a Roster,
-    pub ledger: &'a Ledger,
+    pub executor: &'a mut dyn Executor,
+    pub list: &'a TestList,
+    pub history: &'a mut TestHistory,
     pub engine: Engine,
+    /// When the last run ended.
+    pub now: Duration,
 }
 
 impl Trust<'_> {
     /// Runs `batch` unmutated until `test` has earned trust in it, or has failed.
-    pub fn earns(
-        &self,
-        bench: &mut dyn Bench,
-        batch: &Batch,
-        test: TestId,
-        in_doubt: bool,
-    ) -> Result<bool> {
-        let wall = self.roster.wall(&batch.tests);
+    pub fn earns(&mut self, batch: &Batch, test: TestId, in_doubt: bool) -> Result<bool> {
+        let wall = self.list.wall(&batch.tests);
         let usual = (TIME.div_duration_f64(wall) as u32).clamp(FEWEST, PASSES);
         let is_single = batch.tests.len() == 1;
         loop {
-            let standing = self.ledger.standing(test);
-            if standing > if is_single { Standing::Loner } else { Standing::Steady } {
+            let reliability = self.history.reliability(test);
+            if reliability > if is_single { Reliability::OnlyAlone } else { Reliability::Steady } {
                 return Ok(false);
             }
             let key = (self.engine, batch.tests.clone());
-            let passes = self.ledger.pages().passes.get(&key).copied().unwrap_or_default();
-            let in_doubt = in_doubt || (standing == Standing::Loner && usual > FEWEST);
-            let is_recent = passes.last.is_some_and(|last| last.elapsed() < RECENT.max(10 * wall));
+            let passes = self.history.passes.get(&key).copied().unwrap_or_default();
+            let in_doubt = in_doubt || (reliability == Reliability::OnlyAlone && usual > FEWEST);
+            let is_recent = self.now < passes.last + RECENT.max(10 * wall);
             if passes.count >= if in_doubt { DOUBT * usual } else { usual } && is_recent {
                 return Ok(true);
             }
-            let bulk = (is_single && standing == Standing::Steady && passes.count < usual)
-                .then(|| self.bulk(test))
-                .flatten();
-            let batch = bulk.as_ref().unwrap_or(batch);
-            let attempt = bench.unmutated(batch)?;
-            self.ledger.note_unmutated(self.roster, self.engine, batch, &attempt);
+            let may_join = is_single && reliability == Reliability::Steady && passes.count < usual;
+            let bulk = may_join.then(|| self.bulk(test)).flatten();
+            let attempt = self.run_unmutated(bulk.as_ref().unwrap_or(batch))?;
             if bulk.is_some() && attempt.passed.binary_search(&test).is_err() {
-                self.ledger.lower(test, Standing::Loner);
+                self.history.lower(test, Reliability::OnlyAlone);
             } else if bulk.is_none() && passes.count + 1 == usual {
-                *self
-                    .ledger
-                    .pages()
-                    .trusted_alone
-                    .entry((self.engine, batch.group))
-                    .or_default() += 1;
+                self.history.observe(Observation::TrustedAlone(self.engine, batch.group));
             }
         }
     }
 
     /// What the sandbox stops when `batch` runs unmutated.
-    pub fn usually_blocked(&self, bench: &mut dyn Bench, batch: &Batch) -> Result<Vec<Blocked>> {
-        if let Some(known) = self.ledger.pages().blocked.get(batch) {
-            return Ok(known.clone());
+    pub fn usually_blocked(&mut self, batch: &Batch) -> Result<Vec<Blocked>> {
+        match self.history.blocked.get(batch) {
+            Some(known) => Ok(known.clone()),
+            None => Ok(self.run_unmutated(batch)?.blocked),
         }
-        let attempt = bench.unmutated(batch)?;
-        self.ledger.note_unmutated(self.roster, self.engine, batch, &attempt);
-        Ok(attempt.blocked)
+    }
+
+    pub fn run(&mut self, request: RunRequest) -> Result<Attempt> {
+        self.executor.run(request).inspect(|attempt| self.now = attempt.ended)
+    }
+
+    fn run_unmutated(&mut self, batch: &Batch) -> Result<Attempt> {
+        let trace = !self.history.blocked.contains_key(batch);
+        let attempt = self.run(RunRequest { trace, ..RunRequest::unmutated(batch) })?;
+        self.history.note_unmutated(self.list, self.engine, batch, &attempt);
+        Ok(attempt)
     }
 
     /// The tests of a group that cost little more than the start of their process, if `test` is
     /// one. A run of them all is a pass for each, which pays once enough of them have killed.
     fn bulk(&self, test: TestId) -> Option<Batch> {
-        let mut batch = self.ledger.sharers(self.roster, self.roster.tests[test].group);
-        let wall = |test: &TestId| self.roster.tests[*test].usage.wall;
+        let mut batch = self.history.sharers(self.list, self.list.tests[test].group);
+        let wall = |test: &TestId| self.list.tests[*test].usage.wall;
         let start = batch.tests.iter().map(wall).min()?;
         batch.tests.retain(|test| wall(test) <= 3 * start);
-        let killers = self
-            .ledger
-            .pages()
-            .trusted_alone
-            .get(&(self.engine, batch.group))
-            .copied()
-            .unwrap_or(0);
-        let measured = self.roster.groups[batch.group].usage.wall.div_duration_f64(start) as usize;
+        let killers =
+            self.history.trusted_alone.get(&(self.engine, batch.group)).copied().unwrap_or(0);
+        let measured = self.list.groups[batch.group].usage.wall.div_duration_f64(start) as usize;
         (batch.tests.len() > 1
             && batch.tests.contains(&test)
             && killers > measured.min(batch.tests.len() / BULK_SHARE))

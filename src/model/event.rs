@@ -9,6 +9,13 @@ pub enum Event {
         verb: &'static str,
         detail: String,
     },
+    /// How far the current stage has come.
+    Progress {
+        done: usize,
+        total: usize,
+    },
+    /// What a test printed under a mutant. Only a replay tells of it.
+    TestOutput(String),
     /// This many verdicts will follow.
     Planned {
         mutants: usize,

@@ -3,6 +3,7 @@
 mod advice;
 mod event;
 mod mutant;
+mod names;
 mod run;
 mod score;
 mod status;
@@ -12,7 +13,8 @@ mod verdict;
 pub use advice::{Place, TestPlace, Why, WhyKind};
 pub use event::Event;
 pub use mutant::Mutant;
-pub use run::{FORMAT, Judged, Report, Run, Shard, Timing, Versions};
+pub use names::{count, test_name};
+pub use run::{FORMAT, Format, Judged, Report, Run, Shard, Timing, Versions};
 pub use score::{Estimate, Score};
 pub use status::{Status, Stop};
 pub use unchecked::{Lines, Reason};

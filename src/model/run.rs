@@ -107,3 +107,18 @@ pub struct Timing {
     /// Summed over the workers that took part.
     pub seconds: f64,
 }
+
+/// The forms in which a run can be printed.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Json,
+    Html,
+    Markdown,
+    Junit,
+    Sarif,
+    Github,
+    Stryker,
+}

@@ -15,6 +15,13 @@ pub enum Status {
     Interrupted = 130,
 }
 
+impl Status {
+    /// `None` unless the error is a [`Stop`].
+    pub fn of(error: &anyhow::Error) -> Option<Status> {
+        error.downcast_ref::<Stop>().map(|stop| stop.status)
+    }
+}
+
 /// An error that has an exit status of its own and a remedy. Any other error is [`Status::Internal`].
 #[derive(Clone, Debug)]
 pub struct Stop {

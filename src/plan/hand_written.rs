@@ -4,8 +4,7 @@ use super::{Candidate, Origin, Read, patch};
 use crate::cargo::Workspace;
 use crate::config::HandWritten;
 use crate::discover;
-use crate::judge::Test;
-use crate::model::{Finding, Mutant, Verdict};
+use crate::model::{Finding, Mutant, Verdict, test_name};
 use crate::snapshot::normal;
 use nsmut_mutators::syntax::Lines;
 use nsmut_mutators::{Edit, Place, Settings};
@@ -151,7 +150,7 @@ pub fn fault(candidate: &Candidate, finding: &Finding) -> Option<String> {
         return Some("it is unviable: it does not compile".into());
     }
     let kills =
-        |wanted: &&String| finding.killed_by.iter().any(|name| Test::is_named(name, wanted));
+        |wanted: &&String| finding.killed_by.iter().any(|name| test_name::is_named(name, wanted));
     let idle: Vec<_> =
         candidate.killers().iter().filter(|it| !kills(it)).map(|it| format!("`{it}`")).collect();
     let idle = (!idle.is_empty()).then(|| idle.join(" or "))?;

@@ -15,25 +15,11 @@ mod test_index;
 mod text;
 mod words;
 
-pub use terminal::{Console, echo, error, lines, show};
-pub use words::count;
+pub use crate::model::Format;
+pub use terminal::{Console, error, lines, show};
 
 use crate::model::Run;
 use std::io::{self, BufWriter, Write};
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    Json,
-    Html,
-    Markdown,
-    Junit,
-    Sarif,
-    Github,
-    Stryker,
-}
 
 /// Prints a run. `Github` also appends the job summary to `$GITHUB_STEP_SUMMARY`, if that is set.
 pub fn write(format: Format, run: &Run, out: &mut dyn Write) -> io::Result<()> {

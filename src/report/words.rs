@@ -5,10 +5,7 @@ use crate::model::{BlockedKind, Finding, Judged, Mutant, Report, Score, Verdict,
 
 pub const SUGGESTED: &str = "Suggested test (it pins today's behaviour)";
 
-/// `1 mutant`, `2 mutants`.
-pub fn count(n: usize, noun: &str) -> String {
-    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
-}
+pub use crate::model::count;
 
 pub fn duration(seconds: f64) -> String {
     match seconds.round() as u64 {

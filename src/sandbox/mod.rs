@@ -8,6 +8,7 @@
 //!   leaves something behind.
 
 mod cell;
+mod ending;
 mod host;
 mod job;
 mod mounts;

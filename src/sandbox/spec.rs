@@ -4,6 +4,7 @@ use super::Cancel;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub type Env = BTreeMap<String, String>;
 
@@ -43,6 +44,14 @@ pub struct View {
     pub mounts: Vec<Mount>,
     /// Raised when a source's content has changed, so that nothing mounted earlier is used again.
     pub generation: u64,
+}
+
+impl View {
+    /// One that no sandbox has mounted yet.
+    pub fn new(mounts: Vec<Mount>) -> View {
+        static GENERATION: AtomicU64 = AtomicU64::new(0);
+        View { mounts, generation: GENERATION.fetch_add(1, Relaxed) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

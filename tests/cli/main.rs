@@ -7,6 +7,7 @@ mod in_diff;
 mod interruption;
 mod places;
 mod project;
+mod released;
 mod reuse;
 mod shards;
 mod since;

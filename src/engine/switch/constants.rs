@@ -1,7 +1,6 @@
 //! The constants that are switched, and what the compiler's errors say about them.
 
-use crate::cargo::CompileError;
-use crate::engine::Lab;
+use crate::cargo::{CompileError, Source};
 use crate::plan::Candidate;
 use nsmut_mutators::Edit;
 use nsmut_mutators::syntax::Lines;
@@ -15,10 +14,10 @@ pub struct Constants<'a> {
     candidates: &'a [Candidate],
     /// The Rust files of the workspace's members.
     files: Vec<(PathBuf, String)>,
-    groups: Vec<Switched>,
+    groups: Vec<SwitchedGroup>,
 }
 
-struct Switched {
+struct SwitchedGroup {
     group: Group,
     site: u32,
     /// The candidate of each arm from 1 on.
@@ -40,18 +39,14 @@ pub enum Objection {
 impl<'a> Constants<'a> {
     /// Of the mutants of `by_file`, those of constants get sites from `first_site` on.
     pub fn new(
-        lab: &Lab,
+        project: &Source,
         candidates: &'a [Candidate],
         by_file: &BTreeMap<PathBuf, Vec<usize>>,
         first_site: u32,
     ) -> Constants<'a> {
-        let own =
-            lab.snapshot.rust_files().iter().filter(|path| lab.workspace.owner(path).is_some());
-        let read = |path: &PathBuf| {
-            Some((path.clone(), String::from_utf8(lab.snapshot.read(path).ok()?).ok()?))
-        };
+        let own = project.member_files().filter(|path| project.snapshot.resolve(path) == **path);
         let files: Vec<_> =
-            own.filter(|path| lab.snapshot.resolve(path) == **path).filter_map(read).collect();
+            own.filter_map(|path| Some((path.clone(), project.text(path)?))).collect();
         let placed = files.iter().enumerate().flat_map(|(file, (path, _))| {
             by_file.get(path).into_iter().flatten().map(move |&at| (file, at))
         });
@@ -70,7 +65,7 @@ impl<'a> Constants<'a> {
                 let numbering = numbering.entry(file).or_insert_with(|| Lines::new(texts[file]));
                 lines.insert((files[file].0.clone(), numbering.line(bytes.start)));
             }
-            Switched {
+            SwitchedGroup {
                 members: group.edits.iter().map(|&edit| owners[edit]).collect(),
                 group,
                 site,
@@ -91,7 +86,7 @@ impl<'a> Constants<'a> {
         })
     }
 
-    fn included(&self, it: &Switched) -> PathBuf {
+    fn included(&self, it: &SwitchedGroup) -> PathBuf {
         self.files[it.group.file].0.with_file_name(format!(".nsmut-{}.rs", it.site))
     }
 
@@ -148,7 +143,7 @@ impl<'a> Constants<'a> {
             .chain(&error.related)
             .map(|place| (place.file.clone(), place.line))
             .collect();
-        let is_cited = |it: &&Switched| {
+        let is_cited = |it: &&SwitchedGroup| {
             !it.arms.is_empty() && places.iter().any(|place| it.lines.contains(place))
         };
         self.groups.iter().filter(is_cited).flat_map(|it| it.members.clone()).collect()

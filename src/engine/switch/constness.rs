@@ -1,7 +1,6 @@
 //! Which `const fn`s lose their `const` for the switches' sake, and which the compiler needs.
 
-use crate::cargo::CompileError;
-use crate::engine::Lab;
+use crate::cargo::{CompileError, Source};
 use crate::model::Mutant;
 use nsmut_mutators::weave::{ConstFn, const_fns};
 use rayon::prelude::*;
@@ -11,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum ConstState {
     Untouched,
     /// It holds a switch, or may call a function that does.
     Relaxed,
@@ -20,27 +19,27 @@ enum State {
 }
 
 pub struct Constness {
-    files: BTreeMap<PathBuf, Vec<(ConstFn, State)>>,
+    files: BTreeMap<PathBuf, Vec<(ConstFn, ConstState)>>,
 }
 
 impl Constness {
     /// `woven` holds the files and lines of the switches.
-    pub fn new<'a>(lab: &Lab, woven: impl Iterator<Item = (&'a PathBuf, usize)>) -> Constness {
+    pub fn new<'a>(
+        project: &Source,
+        woven: impl Iterator<Item = (&'a PathBuf, usize)>,
+    ) -> Constness {
         static CONST_FN: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"\bconst\s+(fn|unsafe|extern)\b").expect("a valid pattern")
         });
         let of = |path: &PathBuf| {
-            let text = String::from_utf8(lab.snapshot.read(path).ok()?)
-                .ok()
-                .filter(|text| CONST_FN.is_match(text))?;
+            let text = project.text(path).filter(|text| CONST_FN.is_match(text))?;
             Some((
                 path.clone(),
-                const_fns(&text).into_iter().map(|it| (it, State::Untouched)).collect(),
+                const_fns(&text).into_iter().map(|it| (it, ConstState::Untouched)).collect(),
             ))
         };
-        let own =
-            lab.snapshot.rust_files().par_iter().filter(|path| lab.workspace.owner(path).is_some());
-        let mut all = Constness { files: own.filter_map(of).collect() };
+        let mut all =
+            Constness { files: project.member_files().par_bridge().filter_map(of).collect() };
         let mut names = BTreeSet::new();
         for (path, line) in woven {
             let around = all
@@ -50,17 +49,16 @@ impl Constness {
                 .flatten()
                 .filter(|(it, _)| it.lines.contains(&line));
             for (function, state) in around {
-                *state = State::Relaxed;
+                *state = ConstState::Relaxed;
                 names.insert(function.name.clone());
             }
         }
         while !names.is_empty() {
-            let callers =
-                all.files.values_mut().flatten().filter(|(it, state)| {
-                    *state == State::Untouched && !it.calls.is_disjoint(&names)
-                });
-            let relax = |(function, state): &mut (ConstFn, State)| {
-                *state = State::Relaxed;
+            let callers = all.files.values_mut().flatten().filter(|(it, state)| {
+                *state == ConstState::Untouched && !it.calls.is_disjoint(&names)
+            });
+            let relax = |(function, state): &mut (ConstFn, ConstState)| {
+                *state = ConstState::Relaxed;
                 function.name.clone()
             };
             names = callers.map(relax).collect();
@@ -68,9 +66,9 @@ impl Constness {
         all
     }
 
-    fn state_of(&self, path: &Path, mutant: &Mutant) -> Option<State> {
+    fn state_of(&self, path: &Path, mutant: &Mutant) -> Option<ConstState> {
         let around = self.files.get(path)?.iter().filter(|(it, _)| it.lines.contains(&mutant.line));
-        around.map(|(_, state)| *state).max_by_key(|state| *state == State::Needed)
+        around.map(|(_, state)| *state).max_by_key(|state| *state == ConstState::Needed)
     }
 
     pub fn holds(&self, path: &Path, mutant: &Mutant) -> bool {
@@ -78,7 +76,7 @@ impl Constness {
     }
 
     pub fn forbids(&self, path: &Path, mutant: &Mutant) -> bool {
-        self.state_of(path, mutant) == Some(State::Needed)
+        self.state_of(path, mutant) == Some(ConstState::Needed)
     }
 
     /// Blanks the `const` of each relaxed function in the woven text of a file.
@@ -92,7 +90,7 @@ impl Constness {
             .get(path)
             .into_iter()
             .flatten()
-            .filter(|(_, state)| *state == State::Relaxed);
+            .filter(|(_, state)| *state == ConstState::Relaxed);
         let relaxed: BTreeSet<_> =
             relaxed.map(|(it, _)| (*it.lines.start(), it.name.as_str())).collect();
         if relaxed.is_empty() {
@@ -132,7 +130,7 @@ impl Constness {
         let is_it =
             |path: &Path, it: &ConstFn| it.name == name && (!any_cited || is_cited(path, it));
         let was_ours = self.files.iter().any(|(path, all)| {
-            all.iter().any(|(it, state)| *state != State::Untouched && is_it(path, it))
+            all.iter().any(|(it, state)| *state != ConstState::Untouched && is_it(path, it))
         });
         let mut calls = self.need(is_it);
         // What it calls is needed too. Where the name says which, that saves a build.
@@ -149,10 +147,11 @@ impl Constness {
     fn need(&mut self, is_it: impl Fn(&Path, &ConstFn) -> bool) -> BTreeSet<String> {
         let mut calls = BTreeSet::new();
         for (path, all) in &mut self.files {
-            for (function, state) in
-                all.iter_mut().filter(|(it, state)| *state == State::Relaxed && is_it(path, it))
+            for (function, state) in all
+                .iter_mut()
+                .filter(|(it, state)| *state == ConstState::Relaxed && is_it(path, it))
             {
-                *state = State::Needed;
+                *state = ConstState::Needed;
                 calls.extend(function.calls.clone());
             }
         }
@@ -160,6 +159,6 @@ impl Constness {
     }
 
     pub fn needed(&self) -> usize {
-        self.files.values().flatten().filter(|(_, state)| *state == State::Needed).count()
+        self.files.values().flatten().filter(|(_, state)| *state == ConstState::Needed).count()
     }
 }

@@ -5,7 +5,7 @@ use crate::plan::Candidate;
 use nsmut_mutators::weave::{Loom, Switch, Woven};
 use std::path::Path;
 
-pub struct File {
+pub struct WovenFile {
     /// The candidate of each edit.
     pub members: Vec<usize>,
     first_site: u32,
@@ -16,10 +16,16 @@ pub struct File {
     pub woven: Woven,
 }
 
-impl File {
-    pub fn new(members: Vec<usize>, first_site: u32) -> File {
+impl WovenFile {
+    pub fn new(members: Vec<usize>, first_site: u32) -> WovenFile {
         let loom = Loom::default();
-        File { members, first_site, source: String::new(), woven: loom.weave(&|_| false), loom }
+        WovenFile {
+            members,
+            first_site,
+            source: String::new(),
+            woven: loom.weave(&|_| false),
+            loom,
+        }
     }
 
     /// Plans the switches, anew if the switched constants have changed the text.

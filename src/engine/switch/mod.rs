@@ -2,48 +2,36 @@
 
 mod constants;
 mod constness;
-mod fabric;
+mod executor;
 mod file;
+mod follow_up;
 mod includes;
-mod questions;
-mod settle;
+mod plain_patches;
+mod sources;
 
-pub use fabric::Fate;
+pub use executor::SwitchedMutant;
+pub use sources::Weaving;
 
-use super::baseline::Baseline;
-use super::board::{self, Setting};
-use super::build::{Built, Terms};
-use super::doctests::Doctests;
-use super::stage::{Crew, Stage};
-use super::tree::Tree;
-use super::{Lab, Slot, seed};
-use crate::cargo::{Graph, Launch, shim};
-use crate::judge::{Attempt, Batch, Bench, End, Judgement, Pace};
+use crate::cargo::shim::Style;
+use crate::cargo::{BuildOptions, Builder, Built, Doctests, Graph, TargetDir};
+use crate::model::count;
 use crate::plan::Candidate;
-use crate::report::count;
-use crate::sandbox::Exit;
+use crate::workers::{Pool, Worker};
 use anyhow::Result;
-use fabric::Fabric;
-use nsmut_mutators::weave::Switch;
-use questions::Questions;
+use sources::WovenSources;
 use std::collections::BTreeSet;
-use std::fs;
 use std::sync::Arc;
 
-pub const TREE: &str = "woven";
-const RUNTIME: &str = include_str!("runtime.rs");
 /// After this many errors that point at no mutant, rebuilding is the quicker way.
 const SEARCHES: usize = 4;
 
-/// Sixteen times the stack of a test's thread.
-const LARGE_STACK_KIB: usize = 32 << 10;
-
 /// The build that holds the switches.
-pub struct Woven {
-    pub tree: Tree,
+pub struct WovenBuild {
+    pub dir: TargetDir,
     pub built: Built,
     pub doctests: Vec<Doctests>,
-    pub fates: Vec<Fate>,
+    /// One for each candidate.
+    pub outcomes: Vec<Weaving>,
     pub not_compiled: Vec<usize>,
     /// The mutants that a compiler could run.
     pub evaluable: BTreeSet<usize>,
@@ -51,109 +39,74 @@ pub struct Woven {
 
 /// `None` if no mutant can be switched.
 pub fn build(
-    lab: &Lab,
-    slots: &mut [Slot],
+    builder: &Arc<Builder>,
+    pool: &mut Pool,
     graph: &Graph,
     candidates: &[Candidate],
-) -> Result<Option<Woven>> {
-    let mut fabric = lab.watch.time("weave", || Fabric::new(lab, graph, candidates));
-    if fabric.woven().is_empty() {
+    incremental: bool,
+) -> Result<Option<WovenBuild>> {
+    let (source, progress) = (&builder.source, &builder.progress);
+    let mut sources = progress.time("weave", || WovenSources::new(source, graph, candidates));
+    if sources.woven().is_empty() {
         return Ok(None);
     }
-    lab.watch.stage("Building", format!("{} at once", count(fabric.woven().len(), "mutant")));
-    let tree = Tree::open(lab, TREE, shim::Style::Woven, lab.project.is_narrowed())?;
-    lab.watch.time("dependencies", || seed::tree(lab, &tree, graph))?;
-    if !lab.watch.time("build", || compile_runtime(lab, &mut slots[0], &tree))? {
+    progress.stage("Building", format!("{} at once", count(sources.woven().len(), "mutant")));
+    let dir = TargetDir::open(builder, Style::Woven, incremental)?;
+    progress.time("dependencies", || dir.seed(graph))?;
+    if let Err(errors) = progress.time("build", || dir.compile_runtime(pool.first()?))? {
+        progress.warn(format!("the switches do not compile, so every mutant is rebuilt\n{errors}"));
         return Ok(None);
     }
-    loop {
-        let Some(built) =
-            lab.watch.time("build", || converge(lab, &mut slots[0], &tree, &mut fabric))?
-        else {
-            return Ok(None);
-        };
-        fabric.spare_build_time(lab, &built.units);
-        let questions = Questions { lab, tree: &tree, built: &built, candidates };
-        let (doctests, not_compiled) = questions.ask(slots, &mut fabric.fates)?;
+    while let Some(built) =
+        progress.time("build", || converge(pool.first()?, &dir, &mut sources))?
+    {
+        sources.spare_build_time(source, &built.units);
+        let (doctests, not_compiled) =
+            follow_up::ask(pool, &dir, &built, candidates, &mut sources.outcomes)?;
         let errors: Vec<_> = doctests.iter().flat_map(|it| it.errors.clone()).collect();
         // A doctest may name a constant in a way that was not foreseen.
         let is_blamed =
-            fabric.take_blame(&errors) || (!errors.is_empty() && fabric.give_up_constants());
-        if !(is_blamed | fabric.readmit()) {
-            return Ok(Some(Woven {
-                tree,
+            sources.take_blame(&errors) || (!errors.is_empty() && sources.give_up_constants());
+        if !(is_blamed | sources.readmit()) {
+            let (evaluable, outcomes) = (sources.evaluable(), sources.outcomes);
+            return Ok(Some(WovenBuild {
+                dir,
                 built,
                 doctests,
-                evaluable: fabric.evaluable(),
-                fates: fabric.fates,
+                outcomes,
                 not_compiled,
+                evaluable,
             }));
         }
     }
-}
-
-/// False where the runtime cannot be built, as for a target without `core`.
-fn compile_runtime(lab: &Lab, slot: &mut Slot, tree: &Tree) -> Result<bool> {
-    let (target_dir, target) = (&lab.workspace.target_dir, lab.project.target());
-    let text = format!("{RUNTIME}/* {target} {} */", lab.project.toolchain.version()?);
-    let (source, library) = (tree.folder.join("nsmut_runtime.rs"), tree.folder.join(shim::RUNTIME));
-    let built_from = source.with_extension("built");
-    if library.exists() && fs::read_to_string(&built_from).is_ok_and(|old| old == text) {
-        return Ok(true);
-    }
-    // Whatever was woven links the old one.
-    crate::snapshot::remove(&built_from)?;
-    tree.layer.clear()?;
-    fs::write(&source, text)?;
-    let mut rustc = Launch {
-        command: vec![lab.project.toolchain.tool("rustc")],
-        env: lab.env.clone(),
-        cwd: target_dir.clone(),
-    };
-    rustc.push([
-        "nsmut_runtime.rs",
-        "--crate-type=rlib",
-        "--edition=2021",
-        "-O",
-        "--target",
-        &target,
-    ]);
-    let outcome =
-        lab.run_tool(slot, &tree.build_view(lab), &lab.tool_job(rustc, lab.budget.for_build()))?;
-    if outcome.exit != Exit::Code(0) {
-        lab.watch.warn(format!(
-            "the switches do not compile, so every mutant is rebuilt\n{}",
-            outcome.stderr
-        ));
-        return Ok(false);
-    }
-    fs::rename(source, built_from)?;
-    Ok(true)
+    Ok(None)
 }
 
 /// Builds until no mutant is left that keeps the build from succeeding. `None` if weaving as such
 /// does, or the project itself.
-fn converge(lab: &Lab, slot: &mut Slot, tree: &Tree, fabric: &mut Fabric) -> Result<Option<Built>> {
-    let mut attempt = |fabric: &mut Fabric, held_back: &BTreeSet<usize>| loop {
-        tree.layer.show(lab.snapshot, fabric.weave(lab, held_back)?)?;
-        let terms = Terms {
-            limits: lab.budget.for_build(),
-            stops_long_eval: fabric.has_constants(),
-            cores: None,
-        };
-        match tree.build(lab, slot, terms)? {
+fn converge(
+    worker: &mut Worker,
+    dir: &TargetDir,
+    sources: &mut WovenSources,
+) -> Result<Option<Built>> {
+    let project = &dir.builder.source;
+    let mut attempt = |sources: &mut WovenSources, held_back: &BTreeSet<usize>| loop {
+        dir.layer.show(&project.snapshot, sources.weave(project, held_back)?)?;
+        let options =
+            BuildOptions { stops_long_eval: sources.has_constants(), ..BuildOptions::default() };
+        match dir.build(worker, options)? {
             Ok(built) => return anyhow::Ok(Some(built)),
-            Err(failure) if fabric.take_blame(&failure.errors) => {}
-            _ if fabric.give_up_constants() => {}
+            Err(failure) if sources.take_blame(&failure.errors) => {}
+            _ if sources.give_up_constants() => {}
             _ => return Ok(None),
         }
     };
     for _ in 0..SEARCHES {
-        if let Some(built) = attempt(fabric, &BTreeSet::new())? {
+        if let Some(built) = attempt(sources, &BTreeSet::new())? {
             return Ok(Some(built));
         }
-        let mut suspects = fabric.woven();
-        if attempt(fabric, &suspects.iter().copied().collect())?.is_none() {
+        let mut suspects = sources.woven();
+        if attempt(sources, &suspects.iter().copied().collect())?.is_none() {
             break;
         }
         // Halve: all before `suspects` builds, and all after is held back with its second half.
@@ -161,67 +114,12 @@ fn converge(lab: &Lab, slot: &mut Slot, tree: &Tree, fabric: &mut Fabric) -> Res
         while suspects.len() > 1 {
             let second = suspects.split_off(suspects.len() / 2);
             let held_back = later.iter().chain(&second).copied().collect();
-            match attempt(fabric, &held_back)? {
+            match attempt(sources, &held_back)? {
                 Some(_) => suspects = second,
                 None => later = held_back,
             }
         }
-        fabric.hand_over(suspects);
+        sources.hand_over(suspects);
     }
     Ok(None)
-}
-
-/// One woven mutant, for the judge.
-pub struct Switched<'a> {
-    pub crew: Crew<'a>,
-    pub stage: &'a Stage,
-    pub baseline: &'a Baseline,
-    pub switch: Switch,
-    /// Its hits for each second of CPU, once a test has run over its budget.
-    pub rate: Option<f64>,
-}
-
-impl Switched<'_> {
-    /// Woven frames are larger, so a stack that overflows here may hold in the plain patch. Not so
-    /// if a far larger one overflows too.
-    pub fn may_owe_to_frames(&mut self, judgement: &Judgement) -> Result<bool> {
-        let Some(&test) = judgement
-            .credited
-            .first()
-            .filter(|_| judgement.log.contains("has overflowed its stack"))
-        else {
-            return Ok(false);
-        };
-        let (mut stage, batch) = (self.stage.clone(), Batch::of(self.crew.roster, test));
-        let launch = &mut Arc::make_mut(&mut stage.programs[batch.group]).launch;
-        launch.env.insert("RUST_MIN_STACK".into(), (LARGE_STACK_KIB << 10).to_string());
-        let with_room = format!("ulimit -s {} && exec \"$@\"", 4 * LARGE_STACK_KIB);
-        launch.command.splice(0..0, ["sh".into(), "-c".into(), with_room, "sh".into()]);
-        let Switch { site, arm, .. } = self.switch;
-        let setting = Setting::On { site, arm, budget: u64::MAX };
-        Ok(!stage
-            .mutated(&mut self.crew, &batch, setting, Pace::Wide)?
-            .log
-            .contains("has overflowed its stack"))
-    }
-}
-
-impl Bench for Switched<'_> {
-    fn mutated(&mut self, batch: &Batch, pace: Pace) -> Result<Attempt> {
-        let Switch { site, arm, .. } = self.switch;
-        let usual = self.baseline.reach.hits(site, batch);
-        let budget =
-            usual.map_or(u64::MAX, |usual| self.crew.lab.budget.hits(usual, pace, self.rate));
-        let attempt =
-            self.stage.mutated(&mut self.crew, batch, Setting::On { site, arm, budget }, pace)?;
-        if let End::Over(_) = attempt.end {
-            let hits = board::read(self.crew.slot.sandbox.board())?.hits;
-            self.rate = Some(hits as f64 / attempt.usage.cpu.as_secs_f64().max(1e-4));
-        }
-        Ok(attempt)
-    }
-
-    fn unmutated(&mut self, batch: &Batch) -> Result<Attempt> {
-        self.stage.original(&mut self.crew, batch)
-    }
 }

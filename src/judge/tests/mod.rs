@@ -9,15 +9,15 @@ use super::*;
 use crate::sandbox::Limit;
 use std::time::Duration;
 
-/// Says how a test ends, given the mutant's pace (`None` unmutated) and the tests run before it.
+/// Says how a test ends, given the mutant's purpose (`None` unmutated) and the tests run before it.
 struct Scripted<F>(F, usize);
 
-impl<F: FnMut(TestId, Option<Pace>, &[TestId]) -> End> Scripted<F> {
-    fn run(&mut self, batch: &Batch, pace: Option<Pace>) -> Result<Attempt> {
+impl<F: FnMut(TestId, Option<Purpose>, &[TestId]) -> End> Scripted<F> {
+    fn play(&mut self, batch: &Batch, purpose: Option<Purpose>) -> Result<Attempt> {
         self.1 += 1;
         let mut attempt = Attempt::default();
         for (at, &test) in batch.tests.iter().enumerate() {
-            match (self.0)(test, pace, &batch.tests[..at]) {
+            match (self.0)(test, purpose, &batch.tests[..at]) {
                 End::Passed => attempt.passed.push(test),
                 End::Failed => {
                     attempt.failed.push(test);
@@ -37,23 +37,19 @@ impl<F: FnMut(TestId, Option<Pace>, &[TestId]) -> End> Scripted<F> {
     }
 }
 
-impl<F: FnMut(TestId, Option<Pace>, &[TestId]) -> End> Bench for Scripted<F> {
-    fn mutated(&mut self, batch: &Batch, pace: Pace) -> Result<Attempt> {
-        self.run(batch, Some(pace))
-    }
-
-    fn unmutated(&mut self, batch: &Batch) -> Result<Attempt> {
-        self.run(batch, None)
+impl<F: FnMut(TestId, Option<Purpose>, &[TestId]) -> End> Executor for Scripted<F> {
+    fn run(&mut self, RunRequest { batch, purpose, .. }: RunRequest) -> Result<Attempt> {
+        self.play(batch, purpose.is_mutated().then_some(purpose))
     }
 }
 
-fn roster() -> Roster {
-    let mut roster = Roster::default();
-    roster.add_group("p/lib", &["a", "b", "c", "d"].map(String::from), false);
-    roster.add_group("p/cli", &["e", "f"].map(String::from), false);
-    roster.tests.iter_mut().for_each(|test| test.usage.wall = Duration::from_millis(1));
-    roster.groups.iter_mut().for_each(|group| group.usage.wall = Duration::from_millis(2));
-    roster
+fn list() -> TestList {
+    let mut list = TestList::default();
+    list.add_group("p/lib", &["a", "b", "c", "d"].map(String::from), false);
+    list.add_group("p/cli", &["e", "f"].map(String::from), false);
+    list.tests.iter_mut().for_each(|test| test.usage.wall = Duration::from_millis(1));
+    list.groups.iter_mut().for_each(|group| group.usage.wall = Duration::from_millis(2));
+    list
 }
 
 fn case(tests: &[TestId], search: Search) -> Case<'static> {
@@ -67,13 +63,13 @@ fn case(tests: &[TestId], search: Search) -> Case<'static> {
     }
 }
 
-fn judged(case: &Case, script: impl FnMut(TestId, Option<Pace>, &[TestId]) -> End) -> Finding {
-    judge(&mut Scripted(script, 0), &roster(), &Ledger::default(), case).unwrap().finding
+fn judged(case: &Case, script: impl FnMut(TestId, Option<Purpose>, &[TestId]) -> End) -> Finding {
+    judge(&mut Scripted(script, 0), &list(), &mut TestHistory::default(), case).unwrap().finding
 }
 
 fn verdict(
     tests: &[TestId],
-    script: impl FnMut(TestId, Option<Pace>, &[TestId]) -> End,
+    script: impl FnMut(TestId, Option<Purpose>, &[TestId]) -> End,
 ) -> (Verdict, String) {
     let finding = judged(&case(tests, Search::Quick), script);
     (finding.verdict, finding.killed_by.join(","))

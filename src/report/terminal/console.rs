@@ -30,6 +30,8 @@ impl Console {
                 self.end_burst();
                 self.status(&format!("{GOOD}{verb:>12}{GOOD:#} {}\n", text::line(detail)));
             }
+            Event::Progress { .. } => {}
+            Event::TestOutput(output) => super::echo(output),
             Event::Planned { mutants } => self.progress.plan(*mutants),
             Event::Judged { judged, source } => self.judged(judged, source),
             Event::Warning(message) => self.status(&labelled(WARN, "warning", message)),

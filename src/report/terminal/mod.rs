@@ -67,7 +67,7 @@ pub fn error(error: &anyhow::Error) -> Status {
 }
 
 /// Passes on what a test printed.
-pub fn echo(output: &str) {
+fn echo(output: &str) {
     // The verdict does not depend on anyone reading this.
     let _ = print(io::stdout(), &(text::output(output) + "\n"));
 }

@@ -1,0 +1,109 @@
+//! The tests of a build: which there are, what each reaches, and how each does unmutated.
+
+mod failing;
+mod reach;
+mod state;
+mod survey;
+
+pub use reach::Reach;
+
+use crate::board::Setting;
+use crate::cargo::{Built, Doctests, ProjectView, TargetDir};
+use crate::harness::{BuiltTests, TestRunner};
+use crate::judge::{Batch, End, Reliability, RunRequest, SoloRun, TestHistory, TestList};
+use crate::model::Engine;
+use crate::workers::{Pool, Worker};
+use anyhow::Result;
+use std::collections::BTreeSet;
+
+pub struct Baseline {
+    pub built: BuiltTests,
+    pub list: TestList,
+    /// As the baseline's own runs leave it.
+    pub history: TestHistory,
+    /// The tests that always fail.
+    pub broken: Vec<SoloRun>,
+    pub reach: Reach,
+}
+
+impl Baseline {
+    /// Runs the tests in the first way in which they all pass. That may leave `doctests` to rustdoc.
+    pub fn of(
+        runner: &TestRunner,
+        pool: &mut Pool,
+        dir: &TargetDir,
+        built: &Built,
+        doctests: &mut Vec<Doctests>,
+        engine: Engine,
+    ) -> Result<Baseline> {
+        let progress = &dir.builder.progress;
+        let survey = |pool: &mut Pool, doctests: &[Doctests], view| {
+            let tests = runner.tests_of(dir, built, doctests, view);
+            let mut baseline = progress
+                .time("baseline", || survey::survey(runner, pool, tests, engine, progress))?;
+            state::mark(
+                &dir.builder.source.snapshot,
+                &built.units,
+                &baseline.built,
+                &mut baseline.list,
+            );
+            anyhow::Ok(baseline)
+        };
+        let mut baseline = survey(pool, doctests, ProjectView::Overlay)?;
+        if baseline.needs_copy(runner, pool.first()?, dir)? {
+            baseline = survey(pool, doctests, ProjectView::Copy)?;
+        }
+        // A doctest may fail only because it shares a crate with the others.
+        let failing = baseline.with_failing_doctests();
+        if doctests.iter().any(|it| failing.contains(&it.package) && it.compiled.is_some()) {
+            let leave = |it: &Doctests| {
+                if failing.contains(&it.package) { it.left_to_rustdoc() } else { it.clone() }
+            };
+            let by_rustdoc: Vec<_> = doctests.iter().map(leave).collect();
+            let other = survey(pool, &by_rustdoc, baseline.built.project_view)?;
+            if other.with_failing_doctests().is_empty() {
+                (baseline, *doctests) = (other, by_rustdoc);
+            }
+        }
+        Ok(baseline)
+    }
+
+    /// An overlay cannot rename the project's folders, so a broken test may pass in a plain copy.
+    fn needs_copy(
+        &self,
+        runner: &TestRunner,
+        worker: &mut Worker,
+        dir: &TargetDir,
+    ) -> Result<bool> {
+        let mut copy = self.built.clone();
+        copy.view = dir.test_view(ProjectView::Copy);
+        for it in self.broken.iter().filter(|it| it.last.end == End::Failed) {
+            let batch = Batch::of(&self.list, it.test);
+            if !runner
+                .run(worker, &copy, &self.list, RunRequest::unmutated(&batch), Setting::Off)?
+                .0
+                .went_wrong()
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn with_failing_doctests(&self) -> BTreeSet<String> {
+        let programs =
+            self.broken.iter().map(|it| &self.built.programs[self.list.tests[it.test].group]);
+        programs.filter(|it| it.is_doctest).filter_map(|it| it.package.clone()).collect()
+    }
+
+    /// The names of the tests that have a say.
+    pub fn judging_tests(&self) -> Vec<String> {
+        let tests = (0..self.list.tests.len())
+            .filter(|&it| self.history.reliability(it) != Reliability::Broken);
+        tests.map(|it| self.list.tests[it].name.clone()).collect()
+    }
+
+    pub fn broken_names(&self) -> BTreeSet<String> {
+        self.broken.iter().map(|it| self.name_of(it)).collect()
+    }
+}

@@ -1,0 +1,150 @@
+//! A target folder of nsmut's own, and how the project appears beside it.
+
+use super::{Builder, seed};
+use crate::cargo::shim::{self, Style};
+use crate::cargo::{Workspace, doctests};
+use crate::sandbox::{Mount, View};
+use crate::snapshot::{Layer, remove};
+use anyhow::{Context, Result};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// How tests get the project's files.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ProjectView {
+    Overlay,
+    /// Slower, but its folders can be renamed.
+    Copy,
+}
+
+pub struct TargetDir {
+    pub builder: Arc<Builder>,
+    pub folder: PathBuf,
+    /// For compiled doctests.
+    pub doctests: PathBuf,
+    pub style: Style,
+    pub incremental: bool,
+    /// Woven files, which only the compiler sees, or else a mutant's patch.
+    pub layer: Layer,
+}
+
+impl TargetDir {
+    pub fn open(builder: &Arc<Builder>, style: Style, incremental: bool) -> Result<TargetDir> {
+        TargetDir::named(builder, style.folder_name(), style, incremental)
+    }
+
+    /// A copy for one worker to patch and build in.
+    pub fn copy_for(&self, worker: usize) -> Result<TargetDir> {
+        let open =
+            || TargetDir::named(&self.builder, &format!("worker-{worker}"), self.style, true);
+        let copy = open()?;
+        remove(&copy.folder)?;
+        copy.layer.clear()?;
+        seed::duplicate(&self.folder, &copy.folder, true)?;
+        open()
+    }
+
+    fn named(
+        builder: &Arc<Builder>,
+        name: &str,
+        style: Style,
+        incremental: bool,
+    ) -> Result<TargetDir> {
+        let workspace = &builder.source.workspace;
+        let folder = builder.folder.join(name);
+        let doctests = builder.folder.join(format!("{name}-doctests"));
+        let layer = Layer::new(builder.folder.join(format!("{name}-layer")));
+        // Records and links hold absolute paths, which Cargo does not check.
+        let (stamp, version) = (folder.join("nsmut-stamp"), builder.command.toolchain.version()?);
+        let owner = format!(
+            "{:?}",
+            (env!("CARGO_PKG_VERSION"), version, &workspace.root, &workspace.target_dir)
+        );
+        if !fs::read_to_string(&stamp).is_ok_and(|old| old == owner) {
+            [&folder, &doctests].into_iter().try_for_each(|folder| remove(folder))?;
+            layer.clear()?;
+        }
+        for folder in [&folder.join("tmp"), &doctests] {
+            fs::create_dir_all(folder)
+                .with_context(|| format!("cannot create {}", folder.display()))?;
+        }
+        fs::write(stamp, owner)?;
+        Ok(TargetDir { builder: builder.clone(), layer, folder, doctests, style, incremental })
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.builder.source.workspace
+    }
+
+    /// The host's path of a file in the target folder.
+    pub(super) fn on_host(&self, path: &Path) -> PathBuf {
+        self.folder.join(path.strip_prefix(&self.workspace().target_dir).unwrap_or(path))
+    }
+
+    fn project(&self) -> Vec<Mount> {
+        self.project_with(Some(&self.layer).filter(|_| self.style != Style::Woven))
+    }
+
+    /// The project under `layer`, and over the files that build scripts have added to it.
+    pub(super) fn project_with(&self, layer: Option<&Layer>) -> Vec<Mount> {
+        let (mut mounts, generated) =
+            (self.builder.source.snapshot.mounts(layer), self.folder.join(shim::GENERATED));
+        for (_, root) in self.builder.source.snapshot.binds() {
+            let added = Some(generated.join(root.strip_prefix("/").unwrap_or(&root)))
+                .filter(|it| it.is_dir());
+            if let Some(Mount::Throwaway { layers, .. }) =
+                mounts.iter_mut().find(|it| *it.at() == root)
+            {
+                layers.extend(added);
+            }
+        }
+        mounts
+    }
+
+    pub fn build_view(&self) -> View {
+        let mut mounts = self.project();
+        mounts.push(Mount::Writable {
+            at: self.workspace().target_dir.clone(),
+            folder: self.folder.clone(),
+        });
+        mounts.push(Mount::Writable { at: doctests::FOLDER.into(), folder: self.doctests.clone() });
+        if self.style == Style::Woven {
+            mounts.extend(self.project_with(Some(&self.layer)).into_iter().map(|mount| {
+                let at = shim::mirrored(mount.at());
+                match mount {
+                    Mount::Throwaway { layers, .. } | Mount::Copy { layers, .. } => {
+                        Mount::Throwaway { at, layers }
+                    }
+                    Mount::ReadOnly { source, .. } | Mount::Writable { folder: source, .. } => {
+                        Mount::ReadOnly { at, source }
+                    }
+                }
+            }));
+        }
+        View::new(mounts)
+    }
+
+    pub fn test_view(&self, view: ProjectView) -> View {
+        let is_copied = |at: &Path| {
+            view == ProjectView::Copy
+                && self.builder.source.snapshot.binds().iter().any(|it| it.1 == at)
+        };
+        let project = self.project().into_iter().map(|mount| match mount {
+            Mount::Throwaway { at, layers } if is_copied(&at) => Mount::Copy { at, layers },
+            other => other,
+        });
+        self.view_over(project.collect())
+    }
+
+    /// The built files, not to be changed, with these mounts of the project.
+    pub(super) fn view_over(&self, mut project: Vec<Mount>) -> View {
+        project.push(Mount::Throwaway {
+            at: self.workspace().target_dir.clone(),
+            layers: vec![self.folder.clone()],
+        });
+        project
+            .push(Mount::ReadOnly { at: doctests::FOLDER.into(), source: self.doctests.clone() });
+        View::new(project)
+    }
+}

@@ -1,0 +1,120 @@
+//! The one operation that an engine offers.
+
+use super::{TestId, TestList};
+use crate::model::Blocked;
+use crate::sandbox::{Limit, Usage};
+use anyhow::Result;
+use std::time::Duration;
+
+pub trait Executor {
+    fn run(&mut self, request: RunRequest) -> Result<Attempt>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RunRequest<'a> {
+    pub batch: &'a Batch,
+    pub purpose: Purpose,
+    /// End the run at its first failure.
+    pub stops_early: bool,
+    /// Name what the sandbox blocks, which takes time.
+    pub trace: bool,
+}
+
+impl RunRequest<'_> {
+    pub fn unmutated(batch: &Batch) -> RunRequest<'_> {
+        RunRequest { batch, purpose: Purpose::Trust, stops_early: false, trace: false }
+    }
+}
+
+/// Tests of one group that run in one process.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Batch {
+    pub group: usize,
+    /// Sorted.
+    pub tests: Vec<TestId>,
+}
+
+impl Batch {
+    pub fn of(list: &TestList, test: TestId) -> Batch {
+        Batch { group: list.tests[test].group, tests: vec![test] }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Without a mutant, before anything is known of the tests.
+    Baseline { patience: Duration },
+    /// Without a mutant, to see that the tests pass steadily.
+    Trust,
+    /// With the mutant, under narrow limits that only raise a suspicion.
+    Try,
+    /// With the mutant, under the wide limits that make a verdict.
+    Confirm,
+}
+
+impl Purpose {
+    pub fn is_mutated(self) -> bool {
+        matches!(self, Purpose::Try | Purpose::Confirm)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum End {
+    #[default]
+    Passed,
+    Failed,
+    Over(Excess),
+    /// The process said all was well, but left before its tests had ended.
+    Cut,
+    /// A doctest does not compile.
+    Unbuildable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Excess {
+    /// The mutated code ran too often.
+    Hits,
+    Limit(Limit),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Attempt {
+    pub end: End,
+    /// It was proved to hang, so a repeat will be as quick.
+    pub foreseen: bool,
+    /// The tests of the batch with a result, sorted.
+    pub passed: Vec<TestId>,
+    pub failed: Vec<TestId>,
+    /// What failed, where the list has no such test: one doctest of many, or a service.
+    pub name: Option<String>,
+    /// The panic message, or what else ended the process.
+    pub message: String,
+    pub log: String,
+    pub blocked: Vec<Blocked>,
+    pub usage: Usage,
+    /// The mutant was on, and its code never ran.
+    pub missed_mutant: bool,
+    /// Counted from the start of the run.
+    pub ended: Duration,
+}
+
+impl Attempt {
+    /// The tests that failed, or else those that had not ended.
+    pub fn suspects(&self, batch: &Batch) -> Vec<TestId> {
+        if self.end == End::Passed || !self.failed.is_empty() {
+            return self.failed.clone();
+        }
+        let open: Vec<_> = batch
+            .tests
+            .iter()
+            .copied()
+            .filter(|it| self.passed.binary_search(it).is_err())
+            .collect();
+        // A process can also crash or hang after its last test.
+        if open.is_empty() { batch.tests.clone() } else { open }
+    }
+
+    pub fn went_wrong(&self) -> bool {
+        !matches!(self.end, End::Passed | End::Cut)
+    }
+}

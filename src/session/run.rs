@@ -1,0 +1,106 @@
+//! One run, from the snapshot to the last verdict.
+
+use super::Session;
+use super::tally::Tally;
+use crate::model::{Engine, Event, Finding, Report, Run, Shard, Status, Stop, Verdict, count};
+use crate::plan::Candidate;
+use crate::schedule;
+use crate::store::{self, Journal, Record, Stored, key};
+use anyhow::Result;
+use std::time::Instant;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum RunMode {
+    /// Reuses verdicts, and stores each new one.
+    Stored,
+    /// Stores nothing, and tells what the tests print.
+    Replay,
+}
+
+/// Whatever was judged, however the run ended.
+pub struct Ended {
+    pub run: Run,
+    pub status: Result<Status>,
+}
+
+impl Session {
+    /// Judges the mutants that the settings ask for. The report counts its time from `started`.
+    pub fn run(&mut self, mode: RunMode, started: Instant) -> Result<Ended> {
+        let mut tally = Tally::new(&self.project, self.progress.clone())?;
+        let result = self.judge(&mut tally, mode);
+        let is_idle =
+            result.as_ref().is_err_and(|it| Status::of(it) == Some(Status::NothingTested));
+        let (run, stored) = tally.end(result.is_ok() || is_idle, started);
+        let status = match result {
+            Err(_) if self.spec.cancel.is_cancelled() => Ok(Status::Interrupted),
+            result => result.and(stored).map(|()| run.report.status()),
+        };
+        Ok(Ended { run, status })
+    }
+
+    fn judge(&mut self, tally: &mut Tally, mode: RunMode) -> Result<()> {
+        let (project, progress) = (self.project.clone(), self.progress.clone());
+        let options = &project.settings.options;
+        let known = options.known_misses.as_deref().map(store::read_report).transpose()?;
+        let path = project.output.join(store::JOURNAL);
+        let mut stored = Stored::read(&path)?;
+        stored.hints.retain(|_, _| !options.fresh);
+        let subject = project.subject();
+        let source = progress.time("snapshot", || self.snapshot(&subject))?;
+        let choice = self.choose(&subject, &source, &stored)?;
+
+        let builder = self.builder(source, choice.judges, self.output.build_folder()?);
+        let key = progress.time("snapshot", || key::of_verdicts(&project, &self.spec, &builder))?;
+        let stored = stored.under(key, mode == RunMode::Stored && !options.fresh);
+        tally.report.shard = options.shard.map(|part| Shard {
+            index: part.index,
+            count: part.count,
+            run: key::of_shards(&project, &builder.source.snapshot, &choice.of_all_shards),
+        });
+        (tally.report.unchecked, tally.report.tests) = (choice.unchecked, stored.tests.clone());
+        tally.journal =
+            (mode == RunMode::Stored).then(|| Journal::start(&path, &stored)).transpose()?;
+        tally.known = known.as_ref().map(Report::misses).unwrap_or_default();
+        tally.earlier_misses = stored.misses.clone().unwrap_or_default();
+        (tally.candidates, tally.killers_at_base) =
+            (choice.candidates.into(), choice.killers_at_base);
+        progress.emit(Event::Planned { mutants: tally.candidates.len() });
+        let may_be_empty =
+            options.since.is_some() || options.in_diff.is_some() || options.only_missed;
+        if choice.of_all_shards.is_empty() && !may_be_empty {
+            let stop = Stop::new(Status::NothingTested, "there is no mutant to test");
+            return Err(stop.help("check the filters, or see `nsmut list`").into());
+        }
+
+        for candidate in tally.candidates.clone().iter() {
+            if let Some(finding) = without_testing(candidate, &stored) {
+                tally.count(candidate, finding);
+            }
+        }
+        // A test that turns out flaky voids its stored kills too, so those may need a second round.
+        while let open = tally.open()
+            && !open.is_empty()
+        {
+            let (all, engines) =
+                ((0..open.len()).collect::<Vec<_>>(), self.engines(&builder, open, mode)?);
+            engines.baseline.accept(options.skip_failing_tests, &progress)?;
+            tally.report.tests = engines.baseline.judging_tests();
+            tally.store(&Record::Tests(tally.report.tests.clone()))?;
+            progress.stage("Testing", count(all.len(), "mutant"));
+            schedule::judge_all(&engines, &mut self.pool, all, &stored.hints, tally)?;
+        }
+        Ok(())
+    }
+}
+
+fn without_testing(candidate: &Candidate, stored: &Stored) -> Option<Finding> {
+    let untried = |verdict, why: &String| Finding {
+        evidence: Some(why.clone()),
+        ..Finding::new(verdict, Engine::Rebuild)
+    };
+    let skipped = candidate.skipped.as_ref().map(|reason| untried(Verdict::Skipped, reason));
+    skipped.or_else(|| candidate.stale().map(|why| untried(Verdict::Unviable, why))).or_else(|| {
+        let (finding, _) = stored.verdicts.get(&candidate.mutant.id)?;
+        Some(Finding { reused: true, ..finding.clone() })
+    })
+}

@@ -1,0 +1,129 @@
+//! Collects the verdicts of a run, stores them, and makes the report.
+
+use super::base::Killers;
+use super::bounds;
+use crate::judge::Judgement;
+use crate::model::{Event, FORMAT, Finding, Judged, Report, Run, Score, Versions};
+use crate::plan::{self, Candidate};
+use crate::progress::Progress;
+use crate::project::Project;
+use crate::schedule::Sink;
+use crate::store::{Journal, Record};
+use anyhow::Result;
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+pub struct Tally {
+    /// Without its mutants.
+    pub report: Report,
+    pub candidates: Arc<[Candidate]>,
+    /// `None` where nothing is to be stored.
+    pub journal: Option<Journal>,
+    /// The misses that `--known-misses` holds.
+    pub known: BTreeSet<String>,
+    pub killers_at_base: Killers,
+    /// Those of the last run.
+    pub earlier_misses: BTreeSet<String>,
+    findings: HashMap<String, Finding>,
+    progress: Progress,
+}
+
+impl Tally {
+    pub fn new(project: &Project, progress: Progress) -> Result<Tally> {
+        let (candidates, journal, known, killers_at_base, earlier_misses, findings) =
+            Default::default();
+        let report = blank_report(project)?;
+        Ok(Tally {
+            report,
+            candidates,
+            journal,
+            known,
+            killers_at_base,
+            earlier_misses,
+            findings,
+            progress,
+        })
+    }
+
+    pub fn store(&mut self, record: &Record) -> Result<()> {
+        self.journal.as_mut().map_or(Ok(()), |journal| journal.append(record))
+    }
+
+    /// The candidates that have no verdict.
+    pub fn open(&self) -> Vec<Candidate> {
+        let open = self.candidates.iter().filter(|it| !self.findings.contains_key(&it.mutant.id));
+        open.cloned().collect()
+    }
+
+    /// Counts a verdict that needs no storing.
+    pub fn count(&mut self, candidate: &Candidate, mut finding: Finding) {
+        let id = &candidate.mutant.id;
+        if finding.verdict.is_missed() {
+            let lost = self.killers_at_base.get(id);
+            finding.known = lost.is_none() && self.known.contains(id);
+            finding.lost_killers = lost.cloned().unwrap_or_default();
+        }
+        finding.fault = plan::fault(candidate, &finding);
+        self.findings.insert(id.clone(), finding.clone());
+        let judged = Box::new(Judged { mutant: candidate.mutant.clone(), finding });
+        self.progress.emit(Event::Judged { judged, source: candidate.source.clone() });
+    }
+
+    /// Ends the run, and says whether its end was stored.
+    pub fn end(mut self, complete: bool, started: Instant) -> (Run, Result<()>) {
+        // What an unfinished run did not get to is still missed, for `--only-missed`.
+        let mut misses = std::mem::take(&mut self.earlier_misses);
+        misses.retain(|id| !complete && !self.findings.contains_key(id));
+        let mut run = Run { report: std::mem::take(&mut self.report), ..Run::default() };
+        for Candidate { mutant, source, .. } in self.candidates.iter() {
+            if let Some(finding) = self.findings.remove(&mutant.id) {
+                run.sources.entry(mutant.file.clone()).or_insert_with(|| source.to_string());
+                run.report.mutants.push(Judged { mutant: mutant.clone(), finding });
+            }
+        }
+        let report = &mut run.report;
+        report.summary = Score::of(report.mutants.iter().map(|it| it.finding.verdict));
+        (report.complete, report.timings) = (complete, self.progress.take_timings());
+        (report.planned, report.seconds) = (self.candidates.len(), started.elapsed().as_secs_f64());
+        misses.extend(report.misses());
+        let has_tested = report.summary.score.is_some() || (complete && report.only_missed);
+        let stored = if has_tested { self.store(&Record::Misses(misses)) } else { Ok(()) };
+        (run, stored)
+    }
+}
+
+impl Sink for Tally {
+    fn judged(&mut self, candidate: &Candidate, mut judgement: Judgement) -> Result<()> {
+        bounds::apply(&mut judgement, self.candidates.len());
+        let (id, Judgement { finding, log, .. }) = (candidate.mutant.id.clone(), judgement);
+        self.store(&Record::Verdict { id, finding: Box::new(finding.clone()), log })?;
+        self.count(candidate, finding);
+        Ok(())
+    }
+
+    fn flaky(&mut self, test: &str) -> Result<()> {
+        self.findings.retain(|_, finding| !finding.killed_by.iter().any(|killer| killer == test));
+        self.store(&Record::Flaky(test.into()))
+    }
+}
+
+fn blank_report(project: &Project) -> Result<Report> {
+    let (options, rustc) = (&project.settings.options, project.toolchain.version()?);
+    let prefix = project.workspace.root.strip_prefix(project.checkout()).unwrap_or(Path::new(""));
+    Ok(Report {
+        format: FORMAT,
+        versions: Versions {
+            nsmut: env!("CARGO_PKG_VERSION").into(),
+            rustc: rustc.split_whitespace().nth(1).unwrap_or_default().into(),
+            commit: project.git.as_ref().and_then(|git| git.head.clone()),
+        },
+        git_prefix: prefix.iter().map(|part| format!("{}/", part.display())).collect(),
+        kill_matrix: options.kill_matrix,
+        of_change: options.since.is_some() || options.in_diff.is_some(),
+        only_missed: options.only_missed,
+        min_score: options.min_score,
+        ..Report::default()
+    })
+}
