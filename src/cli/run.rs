@@ -5,7 +5,7 @@ use super::supervise::Supervisor;
 use crate::cargo::Workspace;
 use crate::model::{Event, Status};
 use crate::project::Project;
-use crate::report::{self, Console};
+use crate::report::{self, Console, Messages, Package};
 use crate::session::{Ended, RunMode, Session};
 use crate::store;
 use anyhow::Result;
@@ -15,12 +15,36 @@ pub fn run(request: Request) -> Result<Status> {
     let started = Instant::now();
     let mut request = request.anchored()?;
     let project = request.open()?;
-    let options = project.settings.options.clone();
     request.options.dir = None;
     request.options.manifest_path = Some(project.workspace.manifest.clone());
-    let console = if options.format.is_some() { Console::aside() } else { Console::default() };
-    let (mut supervisor, progress) = Supervisor::new(console, |_| true);
-    let mut session = Session::open(project, progress)?;
+    let (mut supervisor, progress) = Supervisor::new(console_for(&project), |_| true);
+    let status = Session::open(project, progress)
+        .and_then(|mut session| round(&mut session, &mut supervisor, &request, started));
+    supervisor.console.finish(&status);
+    status
+}
+
+/// Standard output goes to whichever format the options ask for.
+fn console_for(Project { settings, workspace, .. }: &Project) -> Console {
+    if settings.options.format.is_some() {
+        Console::aside()
+    } else if settings.options.prints_messages() {
+        let packages = workspace.members.iter().cloned();
+        let packages = packages.map(|it| Package { id: it.id, dir: it.dir, targets: it.targets });
+        Console::with_messages(Messages::new(workspace.root.clone(), packages.collect()))
+    } else {
+        Console::default()
+    }
+}
+
+/// One run, with its reports.
+fn round(
+    session: &mut Session,
+    supervisor: &mut Supervisor,
+    request: &Request,
+    started: Instant,
+) -> Result<Status> {
+    let options = session.project.settings.options.clone();
     let Ended { run, status } =
         supervisor.run(&session.canceller(), || session.run(RunMode::Stored, started))??;
     let (output, console) = (&session.output, &mut supervisor.console);
@@ -31,7 +55,7 @@ pub fn run(request: Request) -> Result<Status> {
     }
     let mut conclude = || {
         output.save(&run)?;
-        output.save_json(store::REQUEST, &request)?;
+        output.save_json(store::REQUEST, request)?;
         if has_verdicts || status.is_ok() {
             console.summary(&run, &output.folder.join(store::HTML), options.timings);
         }

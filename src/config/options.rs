@@ -118,6 +118,9 @@ pub struct Options {
     /// Print the run in a format of `nsmut report`
     #[arg(long, hide_possible_values = true)]
     pub format: Option<crate::model::Format>,
+    /// `json`: print each miss as Cargo prints a warning
+    #[arg(long, value_name = "FORM", hide_possible_values = true, conflicts_with = "format")]
+    pub message_format: Option<MessageFormat>,
 
     /// Arguments for the test harness
     #[arg(last = true)]
@@ -131,7 +134,20 @@ pub enum EngineChoice {
     Rebuild,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MessageFormat {
+    Human,
+    // What rust-analyzer and bacon ask Cargo for.
+    #[value(alias = "json-diagnostic-rendered-ansi")]
+    Json,
+}
+
 impl Options {
+    pub fn prints_messages(&self) -> bool {
+        self.message_format == Some(MessageFormat::Json)
+    }
+
     /// Makes every path absolute.
     pub fn anchored(mut self, base: &Path) -> Options {
         let paths = [
@@ -159,6 +175,9 @@ impl Options {
         }
         if self.dir.is_some() || self.manifest_path.is_some() {
             (weaker.dir, weaker.manifest_path) = (None, None);
+        }
+        if self.format.is_some() || self.message_format.is_some() {
+            (weaker.format, weaker.message_format) = (None, None);
         }
         let unset = toml::Table::try_from(Options::default())?;
         let mut given = toml::Table::try_from(self)?;

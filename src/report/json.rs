@@ -6,13 +6,26 @@ use serde_json::ser::{Formatter, Serializer};
 use std::io::{self, Write};
 
 pub fn write(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
-    value.serialize(&mut Serializer::with_formatter(&mut *out, Records { open_arrays: 0 }))?;
+    value.serialize(&mut Serializer::with_formatter(
+        &mut *out,
+        Records { open_arrays: 0, separator: ",\n" },
+    ))?;
     out.write_all(b"\n")
 }
 
-/// Compact, but for a line break before each record of an outermost array.
+/// All on one line.
+pub fn line(value: &serde_json::Value) -> String {
+    let (mut bytes, records) = (Vec::new(), Records { open_arrays: 0, separator: "," });
+    value
+        .serialize(&mut Serializer::with_formatter(&mut bytes, records))
+        .expect("a `Value` is JSON");
+    String::from_utf8(bytes).expect("JSON is UTF-8") + "\n"
+}
+
+/// Compact, but for a separator of its own before each record of an outermost array.
 struct Records {
     open_arrays: usize,
+    separator: &'static str,
 }
 
 impl Formatter for Records {
@@ -27,7 +40,7 @@ impl Formatter for Records {
     }
 
     fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        let separator = if self.open_arrays == 1 { ",\n" } else { "," };
+        let separator = if self.open_arrays == 1 { self.separator } else { "," };
         out.write_all(&separator.as_bytes()[usize::from(first)..])
     }
 

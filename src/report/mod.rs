@@ -7,6 +7,7 @@ mod html;
 mod json;
 mod junit;
 mod markdown;
+mod messages;
 mod sarif;
 mod source;
 mod stryker;
@@ -16,6 +17,7 @@ mod text;
 mod words;
 
 pub use crate::model::Format;
+pub use messages::{Messages, Package};
 pub use terminal::{Console, error, lines, show};
 
 use crate::model::Run;

@@ -84,6 +84,12 @@ pub fn advice(finding: &Finding) -> Vec<String> {
     [why, reached, test].into_iter().flatten().collect()
 }
 
+/// The label for the place of a mutant. A deletion has none.
+pub fn replacement(mutant: &Mutant) -> Option<String> {
+    let text = text::line(mutant.replacement.trim());
+    (!text.is_empty()).then(|| format!("replaced with `{}`", text::cut(&text, 80)))
+}
+
 pub fn lost(finding: &Finding) -> Option<String> {
     let killers = &finding.lost_killers;
     let sentence = || format!("before the change, detected by {}", names(killers, killers.len()));

@@ -31,7 +31,10 @@ pub fn output(command: &mut Command) -> (String, String) {
 
 /// Tells a console of a whole run.
 pub fn watch(run: &Run) {
-    let mut console = Console::default();
+    tell(&mut Console::default(), run);
+}
+
+pub fn tell(console: &mut Console, run: &Run) {
     console.event(&Event::Stage { verb: "Testing", detail: "shop".into() });
     console.event(&Event::Planned { mutants: run.report.mutants.len() });
     for judged in &run.report.mutants {

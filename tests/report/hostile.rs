@@ -74,7 +74,7 @@ pub fn runs(count: usize) -> Vec<Run> {
 }
 
 /// No terminal obeys it, and no CI runner but for the lines that start with one of `allowed`.
-fn assert_inert(output: &str, allowed: &[&str]) {
+pub fn assert_inert(output: &str, allowed: &[&str]) {
     for line in output.split('\n') {
         let active = |c: char| (c.is_control() && c != '\t') || "\u{2028}\u{202e}".contains(c);
         assert!(

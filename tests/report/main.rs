@@ -5,6 +5,7 @@ mod causes;
 mod formats;
 mod hostile;
 mod limits;
+mod messages;
 mod readers;
 mod real_run;
 mod sample;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-fn nsmut(folder: &Path, args: &[&str]) -> (Option<i32>, String) {
+pub fn nsmut(folder: &Path, args: &[&str]) -> (Option<i32>, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_nsmut"));
     command.args(args).current_dir(folder).env_remove("CARGO_TARGET_DIR").env("NO_COLOR", "1");
     let output = command.output().unwrap();

@@ -3,8 +3,8 @@
 use super::misses::Misses;
 use super::progress::Progress;
 use super::{GOOD, WARN, labelled, print, summary};
-use crate::model::{Event, Judged, Run};
-use crate::report::text;
+use crate::model::{Event, Judged, Run, Status};
+use crate::report::{Messages, text};
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -16,12 +16,18 @@ pub struct Console {
     progress: Progress,
     misses: Misses,
     is_aside: bool,
+    messages: Option<Messages>,
 }
 
 impl Console {
     /// One that leaves standard output to a report.
     pub fn aside() -> Console {
         Console { is_aside: true, ..Console::default() }
+    }
+
+    /// One that gives standard output to `--message-format json`.
+    pub fn with_messages(messages: Messages) -> Console {
+        Console { messages: Some(messages), ..Console::aside() }
     }
 
     pub fn event(&mut self, event: &Event) {
@@ -52,9 +58,19 @@ impl Console {
         self.end_burst();
         (self.progress, self.misses) = Default::default();
         self.result(&summary::render(&run.report, html, timings));
+        self.message(|messages| messages.summary(run));
+    }
+
+    /// Call last in each run, however it ended. The console is then ready for another.
+    pub fn finish(&mut self, ending: &anyhow::Result<Status>) {
+        (self.progress, self.misses) = Default::default();
+        let error = ending.as_ref().err().map(|error| format!("{error:#}"));
+        let success = matches!(ending, Ok(Status::Passed));
+        self.message(|messages| messages.finished(success, error.as_deref()));
     }
 
     fn judged(&mut self, judged: &Judged, source: &Arc<str>) {
+        self.message(|messages| messages.judged(judged, source));
         let earlier = self.progress.record(judged);
         if judged.finding.is_new_miss() && earlier != Some(judged.finding.verdict) {
             let due = self.misses.add(judged, source);
@@ -65,6 +81,12 @@ impl Console {
     fn end_burst(&mut self) {
         let due = self.misses.end_burst();
         self.result(&due);
+    }
+
+    fn message(&mut self, lines: impl FnOnce(&mut Messages) -> String) {
+        if let Some(lines) = self.messages.as_mut().map(lines).filter(|it| !it.is_empty()) {
+            let _ = self.progress.suspend(|| print(io::stdout(), &lines));
+        }
     }
 
     // A run goes on when nobody can watch it: its verdicts are in the report.

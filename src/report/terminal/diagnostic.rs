@@ -6,11 +6,16 @@ use crate::report::{digest, text, words};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 pub fn miss(judged: &Judged, source: &str) -> String {
-    let label = match judged.mutant.replacement.trim() {
-        "" => String::new(),
-        replacement => format!("replaced with `{}`", text::cut(&text::line(replacement), 80)),
-    };
-    render(judged, source, judged.mutant.description(), &label, &words::grounds(judged))
+    let (label, title) = (words::replacement(&judged.mutant), judged.mutant.description());
+    let heading = (judged.finding.verdict.name(), title);
+    render(&judged.mutant, source, heading, label, &words::grounds(judged))
+}
+
+/// Without colour, and under a level of rustc's, by which tools know a diagnostic.
+pub fn as_rustc(level: &str, judged: &Judged, source: &str) -> String {
+    let (label, title) = (words::replacement(&judged.mutant), words::headline(judged));
+    let styled = render(&judged.mutant, source, (level, &title), label, &words::grounds(judged));
+    anstream::adapter::strip_str(&styled).to_string()
 }
 
 /// One entry for all the mutants of an unreached branch or function.
@@ -21,19 +26,24 @@ pub fn unreached(first: &Judged, source: &str, mutants: usize) -> String {
     let end_column = if end_line == line { end_column } else { usize::MAX };
     let mutant = Mutant { end_line: line, end_column, ..first.mutant.clone() };
     let notes = words::advice(&first.finding);
-    render(&Judged { mutant, finding: first.finding.clone() }, source, &title, "the first", &notes)
+    let heading = (first.finding.verdict.name(), &*title);
+    render(&mutant, source, heading, Some("the first".into()), &notes)
 }
 
-fn render(judged: &Judged, source: &str, title: &str, label: &str, notes: &[String]) -> String {
-    let Judged { mutant, finding } = judged;
+fn render(
+    mutant: &Mutant,
+    source: &str,
+    (level, title): (&str, &str),
+    label: Option<String>,
+    notes: &[String],
+) -> String {
     let (source, path, id) =
         (Source::new(source), text::line(&mutant.file), text::line(words::short_id(mutant)));
     let title = text::cut(&text::line(title), 300).into_owned();
-    let title = Level::WARNING.with_name(finding.verdict.name()).primary_title(title);
+    let title = Level::WARNING.with_name(level).primary_title(title);
     let group = match source.excerpt(mutant) {
         Some((lines, span)) => {
-            let mark =
-                AnnotationKind::Primary.span(span).label(Some(label).filter(|l| !l.is_empty()));
+            let mark = AnnotationKind::Primary.span(span).label(label);
             let snippet = Snippet::source(lines).line_start(mutant.line).path(path);
             Group::with_title(title).element(snippet.annotation(mark))
         }

@@ -8,6 +8,7 @@ mod show;
 mod summary;
 
 pub use console::Console;
+pub(super) use diagnostic::as_rustc;
 pub use show::show;
 
 use super::text;
