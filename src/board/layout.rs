@@ -8,6 +8,8 @@ macro_rules! sites {
     };
 }
 pub const SITES: u32 = sites!();
+/// A site from here on has no switch. It says that a function was entered, in every mode.
+pub const FIRST_PROBE: u32 = SITES - (1 << 16);
 
 // The board is 64-bit words. These come first.
 /// 0 for nothing, `RECORD`, or the active site plus 1.

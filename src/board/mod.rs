@@ -2,10 +2,11 @@
 
 mod layout;
 
-pub use layout::{BUILDS, CHECKS, SITES};
+pub use layout::{BUILDS, CHECKS, FIRST_PROBE, SITES};
 
 use anyhow::Result;
 use layout::*;
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
@@ -32,6 +33,9 @@ pub struct Reading {
     pub hits: u64,
     /// Sites with their hits; each process adds its own.
     pub log: Vec<(u32, u64)>,
+    /// The sites from [`FIRST_PROBE`] on that were hit, with or without a mutant; sorted.
+    #[expect(dead_code)]
+    pub entered: Vec<u32>,
     /// Too many processes ran for the log to hold them all.
     pub overflowed: bool,
     /// A test had Cargo build a member.
@@ -66,9 +70,14 @@ pub fn read(board: &File) -> Result<Reading> {
     };
     let header = words(0, LOG)?;
     let log = words(LOG, 2 * header[LOGGED].min(LOG_ENTRIES) as usize)?;
+    let log = log.chunks(2).map(|entry| (entry[0] as u32, entry[1]));
+    let (log, probes): (Vec<_>, Vec<_>) = log.partition(|(site, _)| *site < FIRST_PROBE);
     Ok(Reading {
         hits: header[HITS],
-        log: log.chunks(2).map(|entry| (entry[0] as u32, entry[1])).collect(),
+        log,
+        entered: BTreeSet::from_iter(probes.into_iter().map(|(site, _)| site))
+            .into_iter()
+            .collect(),
         overflowed: header[LOGGED] > LOG_ENTRIES,
         builds: header[BUILDS] != 0,
         checks: header[CHECKS] != 0,

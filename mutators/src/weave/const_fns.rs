@@ -1,5 +1,7 @@
 //! Finds the `const fn`s of a file. One that holds a switch cannot stay `const`, nor can its callers.
 
+use super::plan::code_tokens;
+use crate::syntax::lexer::{Kind, Token};
 use crate::syntax::{self, Lines, Parsed, callee, macro_exprs};
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -25,6 +27,31 @@ pub fn const_fns(source: &str) -> Vec<ConstFn> {
     };
     finder.visit_file(&parsed.file);
     finder.found
+}
+
+/// Blanks the `const` of these functions in `text`, which may be woven.
+pub fn remove_const<'a>(text: &mut String, functions: impl IntoIterator<Item = &'a ConstFn>) {
+    let wanted: BTreeSet<_> =
+        functions.into_iter().map(|it| (*it.lines.start(), &*it.name)).collect();
+    if wanted.is_empty() {
+        return;
+    }
+    let (tokens, lines) = (code_tokens(text), Lines::new(text));
+    let is_wanted = |&at: &usize| {
+        let is_qualifier =
+            |it: &&Token| matches!(it.text, "unsafe" | "extern") || it.kind == Kind::Literal;
+        let mut rest = tokens[at + 1..].iter().skip_while(is_qualifier);
+        let Some(name) = rest.next().filter(|it| it.text == "fn").and(rest.next()) else {
+            return false;
+        };
+        let mut letters =
+            text[name.start..].split(|it: char| !it.is_alphanumeric() && !"_#".contains(it));
+        wanted.contains(&(lines.line(tokens[at].start), letters.next().unwrap_or_default()))
+    };
+    let keywords = (0..tokens.len()).filter(|&at| tokens[at].text == "const").filter(is_wanted);
+    for keyword in Vec::from_iter(keywords.map(|at| tokens[at].range())) {
+        text.replace_range(keyword, "     ");
+    }
 }
 
 struct Finder<'a> {

@@ -13,6 +13,7 @@
 mod const_fns;
 pub mod constants;
 mod flatten;
+mod includes;
 mod mark;
 mod plan;
 #[cfg(test)]
@@ -20,7 +21,8 @@ mod tests;
 mod text;
 mod tree;
 
-pub use const_fns::{ConstFn, const_fns};
+pub use const_fns::{ConstFn, const_fns, remove_const};
+pub use includes::{PRISTINE_EXTENSION, divert_includes};
 pub use mark::mark;
 pub use text::{Blame, Woven};
 
@@ -30,7 +32,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use text::{Kept, Wrap};
 
-/// How much the compiler's word on a woven arm says about the plain patch.
+/// How to turn one edit on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Switch {
     /// The argument of `on`.
@@ -43,36 +45,46 @@ pub struct Switch {
 
 /// The plan for one file: which edits a switch can express, and where.
 #[derive(Default)]
-pub struct Loom {
+pub struct Weaver {
     source: String,
-    first_site: u32,
-    /// Each site with its edits.
-    sites: Vec<(Site, Vec<usize>)>,
+    sites: Vec<NumberedSite>,
     arms: Vec<Option<(Switch, Arm)>>,
     chains: HashMap<Site, Vec<Range<usize>>>,
     functions: Vec<tree::Function>,
 }
 
-impl Loom {
-    /// Plans `edits`, numbering sites from `first_site`; there are at most as many sites as edits.
-    pub fn new(source: &str, edits: &[Edit], first_site: u32) -> Loom {
-        let mut loom = Loom { source: source.to_owned(), first_site, ..Loom::default() };
-        let Ok(parsed) = syntax::parse(source) else { return loom };
+struct NumberedSite {
+    site: Site,
+    number: u32,
+    edits: Vec<usize>,
+}
+
+impl Weaver {
+    /// Plans `edits`. Each has one of `numbers`, and a site takes that of its first edit.
+    pub fn new(source: &str, edits: &[Edit], numbers: &[u32]) -> Weaver {
+        let mut weaver = Weaver { source: source.to_owned(), ..Weaver::default() };
+        let Ok(parsed) = syntax::parse(source) else { return weaver };
         let mut planner = Planner::new(source, &parsed);
         let mut indexes = HashMap::new();
         for (edit, planned) in edits.iter().map(|edit| planner.plan(edit)).enumerate() {
-            loom.arms.push(planned.map(|(site, arm)| {
+            weaver.arms.push(planned.map(|(site, arm)| {
                 let index = *indexes.entry(site.clone()).or_insert_with(|| {
-                    loom.sites.push((site, Vec::new()));
-                    loom.sites.len() - 1
+                    weaver.sites.push(NumberedSite {
+                        site,
+                        number: numbers[edit],
+                        edits: Vec::new(),
+                    });
+                    weaver.sites.len() - 1
                 });
-                let edits = &mut loom.sites[index].1;
+                let NumberedSite { number, edits, .. } = &mut weaver.sites[index];
                 edits.push(edit);
-                let (site, check_plain) = (first_site + index as u32, arm.check_plain);
-                (Switch { site, arm: edits.len() as u32, check_plain }, arm)
+                (
+                    Switch { site: *number, arm: edits.len() as u32, check_plain: arm.check_plain },
+                    arm,
+                )
             }));
         }
-        Loom { chains: planner.chains, functions: planner.tree.functions, ..loom }
+        Weaver { chains: planner.chains, functions: planner.tree.functions, ..weaver }
     }
 
     /// The switch of an edit, or `None` if only a rebuild can judge it.
@@ -82,24 +94,21 @@ impl Loom {
 
     /// Weaves the edits for which `keep` holds. Numbers do not depend on `keep`. Every line of the
     /// source keeps its number, and with nothing kept the text is the source. A `const fn` with a
-    /// switch loses its `const`.
+    /// switch compiles only after [`remove_const`].
     pub fn weave(&self, keep: &dyn Fn(usize) -> bool) -> Woven {
-        let mut source = self.source.clone();
+        let source = &self.source;
         let mut wraps = Vec::new();
         for (index, arms) in self.arms_by_function(keep) {
             let function = &self.functions[index];
-            if let Some(token) = &function.const_token {
-                source.replace_range(token.clone(), &" ".repeat(token.len()));
-            }
             let flow =
                 arms.iter().filter_map(|kept| Some((kept.0, kept.2.flow.clone()?))).collect();
             wraps.push(Wrap { flow, ..Wrap::around(&function.range, &arms) });
         }
         // Without the prelude, only `extern crate` finds a crate in every edition.
         let bare = source.contains("no_implicit_prelude");
-        let mut sites: Vec<_> = self.sites.iter().zip(self.first_site..).collect();
-        sites.sort_by_key(|((site, _), _)| site.form);
-        for ((site, edits), number) in sites {
+        let mut sites: Vec<_> = self.sites.iter().collect();
+        sites.sort_by_key(|it| it.site.form);
+        for NumberedSite { site, number, edits } in sites {
             let arms = self.kept(edits, keep);
             if arms.is_empty() {
                 continue;
@@ -109,7 +118,7 @@ impl Loom {
             wraps.push(Wrap::switch(site, &on, &arms));
             wraps.extend(self.chains.get(site).into_iter().flat_map(|at| Wrap::steps(at, &arms)));
         }
-        Woven::new(&source, wraps)
+        Woven::new(source, wraps)
     }
 
     fn kept(&self, edits: &[usize], keep: &dyn Fn(usize) -> bool) -> Vec<Kept<'_>> {
@@ -119,7 +128,7 @@ impl Loom {
 
     fn arms_by_function(&self, keep: &dyn Fn(usize) -> bool) -> BTreeMap<usize, Vec<Kept<'_>>> {
         let mut functions = BTreeMap::<_, Vec<_>>::new();
-        for (site, edits) in &self.sites {
+        for NumberedSite { site, edits, .. } in &self.sites {
             for kept in self.kept(edits, keep) {
                 functions.entry(site.function).or_default().push(kept);
             }

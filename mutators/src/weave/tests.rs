@@ -4,12 +4,12 @@
 use super::*;
 use crate::{Settings, scan};
 
-fn loom(source: &str, set: &str) -> (Vec<Edit>, Loom) {
+fn weaver(source: &str, set: &str) -> (Vec<Edit>, Weaver) {
     let settings = Settings { selection: set.parse().unwrap(), ..Settings::default() };
     let mutations = scan(source, Default::default(), &settings).unwrap().mutations;
     let edits: Vec<_> = mutations.into_iter().map(|it| it.edit).collect();
-    let loom = Loom::new(source, &edits, 7);
-    (edits, loom)
+    let weaver = Weaver::new(source, &edits, &Vec::from_iter((7..).take(edits.len())));
+    (edits, weaver)
 }
 
 fn short(code: &str) -> String {
@@ -18,22 +18,22 @@ fn short(code: &str) -> String {
 }
 
 /// Plans one edit of a function's body: `[old→new]` stands for `old`, which becomes `new`.
-fn plan(body: &str) -> (String, Loom) {
+fn plan(body: &str) -> (String, Weaver) {
     let (before, rest) = body.split_once('→').unwrap();
     let ((before, old), (new, after)) =
         (before.rsplit_once('[').unwrap(), rest.split_once(']').unwrap());
     let before = format!("fn wide(_: u64) {{}} fn f(a: u8, s: S) -> u8 {{ {before}");
     let edit = Edit { range: before.len()..before.len() + old.len(), text: new.into() };
     let source = format!("{before}{old}{after} }}");
-    let loom = Loom::new(&source, &[edit], 7);
-    (source, loom)
+    let weaver = Weaver::new(&source, &[edit], &[7]);
+    (source, weaver)
 }
 
 /// Checks which code the switch of an edit stands around, and so what its arm copies.
 #[track_caller]
 fn assert_site(body: &str, expected: &str) {
-    let (source, loom) = plan(body);
-    assert_eq!(&source[loom.sites[0].0.range.clone()], expected);
+    let (source, weaver) = plan(body);
+    assert_eq!(&source[weaver.sites[0].site.range.clone()], expected);
 }
 
 fn needs_plain_check(body: &str) -> bool {
@@ -42,9 +42,9 @@ fn needs_plain_check(body: &str) -> bool {
 
 #[track_caller]
 fn assert_woven(set: &str, source: &str, expected: &str) {
-    let loom = loom(source, set).1;
-    assert_eq!(loom.weave(&|_| false).text, source);
-    assert_eq!(loom.weave(&|_| true).text.replace("__nsmut::", ""), expected);
+    let weaver = weaver(source, set).1;
+    assert_eq!(weaver.weave(&|_| false).text, source);
+    assert_eq!(weaver.weave(&|_| true).text.replace("__nsmut::", ""), expected);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn switches_nest_and_no_line_moves() {
     assert_woven(
         "body,arithmetic",
         "fn f(a: u8) -> u8 {\n a\n - 1\n}",
-        "fn f(a: u8) -> u8 {\n  match on(7) { 0 => { (match on(8) { 0 => (a\n - 1), \
+        "fn f(a: u8) -> u8 {\n  match on(7) { 0 => { (match on(9) { 0 => (a\n - 1), \
          1 => (a + 1), _ => (a / 1) }) }, 1 => { 0 }, _ => { 1 } }\n}",
     );
 }
@@ -120,17 +120,17 @@ fn a_patch_is_checked_where_the_original_may_lend_its_arm_a_type() {
 }
 
 #[test]
-fn sites_count_from_the_first_and_arms_from_one() {
-    let (edits, loom) = loom("fn f() { g(a + b, !c) }", "arithmetic,unary");
-    let switches = (0..=edits.len()).map(|edit| loom.switch(edit).map(|it| (it.site, it.arm)));
-    assert_eq!(Vec::from_iter(switches), [Some((7, 1)), Some((7, 2)), Some((8, 1)), None]);
+fn a_site_has_the_number_of_its_first_edit_and_arms_count_from_one() {
+    let (edits, weaver) = weaver("fn f() { g(a + b, !c) }", "arithmetic,unary");
+    let switches = (0..=edits.len()).map(|edit| weaver.switch(edit).map(|it| (it.site, it.arm)));
+    assert_eq!(Vec::from_iter(switches), [Some((7, 1)), Some((7, 2)), Some((9, 1)), None]);
 }
 
 #[test]
 fn large_copies_end_where_their_function_has_used_up_its_share() {
     let source = format!("fn f() {{ g(vec![{}]) }}", "item, ".repeat(400));
-    let (edits, loom) = loom(&source, "entry");
-    let woven = (0..edits.len()).filter_map(|edit| loom.switch(edit)).count();
+    let (edits, weaver) = weaver(&source, "entry");
+    let woven = (0..edits.len()).filter_map(|edit| weaver.switch(edit)).count();
     let share = (128 << 10) + 8 * source.len();
     assert_eq!((edits.len(), woven), (400, share / (source.len() - 20)));
 }
@@ -144,6 +144,18 @@ fn const_fns_are_found_with_their_lines_and_calls() {
     let expected =
         r#"[("inner", 4..=4, ["e"]), ("outer", 2..=5, ["b", "c", "d"]), ("method", 6..=6, [])]"#;
     assert_eq!(format!("{:?}", Vec::from_iter(found)), expected);
+}
+
+#[test]
+fn only_the_chosen_functions_lose_their_const() {
+    let mut text =
+        "const fn a() {} pub const unsafe extern \"C\" fn r#b() {}\nconst fn r#b() {}".to_owned();
+    let found = const_fns(&text);
+    remove_const(&mut text, [&found[1]]);
+    assert_eq!(
+        text,
+        "const fn a() {} pub       unsafe extern \"C\" fn r#b() {}\nconst fn r#b() {}"
+    );
 }
 
 #[test]

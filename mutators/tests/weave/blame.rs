@@ -1,15 +1,15 @@
 //! Where rustc's errors in woven text lead.
 
 use crate::rustc::Rustc;
-use nsmut_mutators::weave::{Blame, Loom};
+use nsmut_mutators::weave::Blame;
 
 /// The blame of each error that the mutants of `set` cause.
 fn blames(source: &str, set: &str, edition: &'static str) -> Vec<String> {
     let mutations = crate::mutations(source, set);
     let edits: Vec<_> = mutations.iter().map(|mutation| mutation.edit.clone()).collect();
-    let loom = Loom::new(source, &edits, 0);
-    assert!((0..edits.len()).all(|edit| loom.switch(edit).is_some()));
-    let woven = loom.weave(&|_| true);
+    let weaver = crate::weaver(source, &edits);
+    assert!((0..edits.len()).all(|edit| weaver.switch(edit).is_some()));
+    let woven = weaver.weave(&|_| true);
     let errors = Rustc::new(edition).build(&format!("{}\nfn main() {{}}", woven.text));
     let name = |edit: usize| mutations[edit].description.as_str();
     let describe = |blame| match blame {

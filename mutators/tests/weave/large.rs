@@ -1,7 +1,6 @@
 //! Shapes of code at which copies, or nested switches, could grow out of hand.
 
 use crate::rustc::Rustc;
-use nsmut_mutators::weave::Loom;
 
 /// Weaves all classic mutants of `fn f(x: i64) -> i64`, and runs it on a small stack.
 /// Returns `f(3)` with no mutant, and then with each mutant after those of the whole body.
@@ -10,11 +9,11 @@ fn results(body: &str, most_growth: usize) -> Vec<i64> {
     let (text, switches) = crate::with_stack(|| {
         let mutations = crate::mutations(&source, "classic");
         let edits: Vec<_> = mutations.iter().map(|mutation| mutation.edit.clone()).collect();
-        let loom = Loom::new(&source, &edits, 0);
-        let switches: Vec<_> = (0..edits.len()).map(|edit| loom.switch(edit).unwrap()).collect();
+        let weaver = crate::weaver(&source, &edits);
+        let switches: Vec<_> = (0..edits.len()).map(|edit| weaver.switch(edit).unwrap()).collect();
         assert!(switches.iter().all(|switch| !switch.check_plain));
         let switches: Vec<_> = switches[3..].iter().map(|at| (at.site, at.arm)).collect();
-        (loom.weave(&|_| true).text, switches)
+        (weaver.weave(&|_| true).text, switches)
     });
     assert!(text.len() < most_growth * source.len(), "{} from {}", text.len(), source.len());
     let rustc = Rustc::new("2021");
@@ -70,7 +69,7 @@ fn an_entry_of_json_copies_only_its_own_object() {
     let inner =
         mutations.into_iter().map(|mutation| mutation.edit).filter(|edit| edit.range.len() < 12);
     let edits: Vec<_> = inner.collect();
-    let loom = Loom::new(&source, &edits, 0);
-    assert_eq!((0..edits.len()).filter_map(|edit| loom.switch(edit)).count(), 300);
-    assert!(loom.weave(&|_| true).text.len() < 6 * source.len());
+    let weaver = crate::weaver(&source, &edits);
+    assert_eq!((0..edits.len()).filter_map(|edit| weaver.switch(edit)).count(), 300);
+    assert!(weaver.weave(&|_| true).text.len() < 6 * source.len());
 }

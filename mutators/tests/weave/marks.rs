@@ -2,7 +2,7 @@
 
 use crate::rustc::Rustc;
 use nsmut_mutators::Edit;
-use nsmut_mutators::weave::{Loom, mark};
+use nsmut_mutators::weave::mark;
 
 fn edit(source: &str, old: &str, text: &str) -> Edit {
     let start = source.find(old).unwrap();
@@ -33,11 +33,10 @@ fn the_compiler_reads_only_the_marks_of_compiled_code() {
 }
 
 #[test]
-fn a_const_fn_is_const_again_without_its_edits() {
+fn what_the_compiler_evaluates_gets_no_switch() {
     let source = "const A: u8 = 7; pub const fn f(x: u8) -> [u8; 2] { [g(x).h() + x; 1 << 1] }";
     let edits = [edit(source, "7", "8"), edit(source, "+", "-"), edit(source, "<<", ">>")];
-    let loom = Loom::new(source, &edits, 0);
-    assert_eq!([0, 1, 2].map(|edit| loom.switch(edit).is_some()), [false, true, false]);
-    assert!(loom.weave(&|_| true).text.contains("pub       fn f"));
-    assert_eq!(loom.weave(&|_| false).text, source);
+    let weaver = crate::weaver(source, &edits);
+    assert_eq!([0, 1, 2].map(|edit| weaver.switch(edit).is_some()), [false, true, false]);
+    assert_eq!(weaver.weave(&|_| false).text, source);
 }

@@ -1,7 +1,7 @@
 //! Builds modules once woven and once with every plain patch, and compares what they log.
 
 use crate::rustc::{Error, Rustc};
-use nsmut_mutators::weave::{Blame, Loom, Woven};
+use nsmut_mutators::weave::{Blame, Weaver, Woven, const_fns, remove_const};
 use nsmut_mutators::{Edit, syntax};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +12,7 @@ struct Module<'a> {
     source: &'a str,
     edits: Vec<Edit>,
     names: Vec<String>,
-    loom: Loom,
+    weaver: Weaver,
 }
 
 pub struct Comparison {
@@ -36,7 +36,7 @@ pub fn compare(sources: &[&str], set: &str, edition: &'static str) -> Comparison
             assert_eq!(woven[&original], plain[&original], "with no mutant:\n{source}");
             for (edit, name) in module.names.iter().enumerate() {
                 let key = (index, Some(edit));
-                let checked = module.loom.switch(edit).is_some_and(|switch| switch.check_plain);
+                let checked = module.weaver.switch(edit).is_some_and(|switch| switch.check_plain);
                 match (woven.get(&key), plain.get(&key)) {
                     (Some(woven), Some(plain)) => {
                         assert_eq!(woven, plain, "{name}:\n{source}");
@@ -62,7 +62,7 @@ impl<'a> Module<'a> {
         mutations.retain(|mutation| mutation.edit.range.start < driver);
         let (edits, names): (Vec<_>, _) =
             mutations.into_iter().map(|mutation| (mutation.edit, mutation.description)).unzip();
-        Module { source, loom: Loom::new(source, &edits, 0), edits, names }
+        Module { source, weaver: crate::weaver(source, &edits), edits, names }
     }
 }
 
@@ -145,12 +145,13 @@ fn run_woven(modules: &[Module], rustc: &Rustc) -> (BTreeMap<Key, String>, BTree
         let mut texts: Vec<Woven> = Vec::new();
         for (index, module) in modules.iter().enumerate() {
             let keep = |edit| !dropped.contains(&(index, Some(edit)));
-            texts.push(module.loom.weave(&keep));
+            texts.push(module.weaver.weave(&keep));
+            remove_const(&mut texts[index].text, &const_fns(module.source));
             assert_eq!(texts[index].text.lines().count(), module.source.lines().count());
             program.module(index, &texts[index].text);
             program.call((index, None), 0, 0);
             for edit in (0..module.edits.len()).filter(|&edit| keep(edit)) {
-                let Some(switch) = module.loom.switch(edit) else { continue };
+                let Some(switch) = module.weaver.switch(edit) else { continue };
                 program.call((index, Some(edit)), switch.site, switch.arm);
             }
         }

@@ -2,7 +2,7 @@
 
 use crate::cargo::{CompileError, Source};
 use crate::model::Mutant;
-use nsmut_mutators::weave::{ConstFn, const_fns};
+use nsmut_mutators::weave::{ConstFn, const_fns, remove_const};
 use rayon::prelude::*;
 use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,8 +38,10 @@ impl Constness {
                 const_fns(&text).into_iter().map(|it| (it, ConstState::Untouched)).collect(),
             ))
         };
-        let mut all =
-            Constness { files: project.member_files().par_bridge().filter_map(of).collect() };
+        let woven = Vec::from_iter(woven);
+        let mut paths = BTreeSet::from_iter(project.member_files());
+        paths.extend(woven.iter().map(|(path, _)| *path));
+        let mut all = Constness { files: paths.into_par_iter().filter_map(of).collect() };
         let mut names = BTreeSet::new();
         for (path, line) in woven {
             let around = all
@@ -81,29 +83,11 @@ impl Constness {
 
     /// Blanks the `const` of each relaxed function in the woven text of a file.
     pub fn relax(&self, path: &Path, text: &mut String) {
-        static KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"\bconst\s+(?:unsafe\s+|extern\s+|"[^"]*"\s+)*fn\s+(\w+)"#)
-                .expect("a valid pattern")
-        });
-        let relaxed = self
-            .files
-            .get(path)
-            .into_iter()
-            .flatten()
-            .filter(|(_, state)| *state == ConstState::Relaxed);
-        let relaxed: BTreeSet<_> =
-            relaxed.map(|(it, _)| (*it.lines.start(), it.name.as_str())).collect();
-        if relaxed.is_empty() {
-            return;
-        }
-        let lines = nsmut_mutators::syntax::Lines::new(text);
-        let found =
-            KEYWORD.captures_iter(text).map(|it| (it.get_match().start(), it.extract::<1>().1[0]));
-        let starts: Vec<_> = found
-            .filter(|(at, name)| relaxed.contains(&(lines.line(*at), name)))
-            .map(|(at, _)| at)
-            .collect();
-        starts.into_iter().for_each(|at| text.replace_range(at..at + 5, "     "));
+        let functions = self.files.get(path).into_iter().flatten();
+        remove_const(
+            text,
+            functions.filter(|(_, state)| *state == ConstState::Relaxed).map(|it| &it.0),
+        );
     }
 
     /// Gives back its `const` to the function that `error` misses it on. False if there is none.

@@ -2,29 +2,29 @@
 
 use super::constants::Constants;
 use crate::plan::Candidate;
-use nsmut_mutators::weave::{Loom, Switch, Woven};
+use nsmut_mutators::weave::{Switch, Weaver, Woven};
 use std::path::Path;
 
 pub struct WovenFile {
     /// The candidate of each edit.
     pub members: Vec<usize>,
     first_site: u32,
-    /// The text that the loom was made for.
+    /// The text that the weaver was made for.
     source: String,
-    loom: Loom,
+    weaver: Weaver,
     /// As last shown to the compiler.
     pub woven: Woven,
 }
 
 impl WovenFile {
     pub fn new(members: Vec<usize>, first_site: u32) -> WovenFile {
-        let loom = Loom::default();
+        let weaver = Weaver::default();
         WovenFile {
             members,
             first_site,
             source: String::new(),
-            woven: loom.weave(&|_| false),
-            loom,
+            woven: weaver.weave(&|_| false),
+            weaver,
         }
     }
 
@@ -34,15 +34,16 @@ impl WovenFile {
         let mut edits: Vec<_> = self.members.iter().filter_map(edit).collect();
         let source = constants.rewrite(path, &candidates[self.members[0]].source, &mut edits);
         if source != self.source {
-            (self.loom, self.source) = (Loom::new(&source, &edits, self.first_site), source);
+            let numbers = Vec::from_iter((self.first_site..).take(edits.len()));
+            (self.weaver, self.source) = (Weaver::new(&source, &edits, &numbers), source);
         }
     }
 
     pub fn switches(&self) -> impl Iterator<Item = (usize, Option<Switch>)> {
-        self.members.iter().enumerate().map(|(edit, &at)| (at, self.loom.switch(edit)))
+        self.members.iter().enumerate().map(|(edit, &at)| (at, self.weaver.switch(edit)))
     }
 
     pub fn weave(&mut self, is_kept: &(dyn Fn(usize) -> bool + Sync)) {
-        self.woven = self.loom.weave(&|edit| is_kept(self.members[edit]));
+        self.woven = self.weaver.weave(&|edit| is_kept(self.members[edit]));
     }
 }

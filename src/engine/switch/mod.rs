@@ -5,7 +5,6 @@ mod constness;
 mod executor;
 mod file;
 mod follow_up;
-mod includes;
 mod plain_patches;
 mod sources;
 

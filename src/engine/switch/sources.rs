@@ -3,12 +3,12 @@
 use super::constants::{Constants, Objection};
 use super::constness::Constness;
 use super::file::WovenFile;
-use super::includes;
 use crate::board;
 use crate::cargo::{CompileError, Graph, Source, Unit, shim};
 use crate::plan::{Candidate, by_file};
+use crate::snapshot::normal;
 use anyhow::Result;
-use nsmut_mutators::weave::{Blame, Switch};
+use nsmut_mutators::weave::{Blame, PRISTINE_EXTENSION, Switch, divert_includes};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -155,8 +155,11 @@ impl<'a> WovenSources<'a> {
             .map(|(path, _)| *path)
             .collect();
         for (path, (mut text, pristine)) in texts {
-            for file in includes::divert(path, &mut text, |path| changed.contains(path)) {
-                shown.push((includes::pristine_copy(&file), project.snapshot.read(&file)?));
+            let beside = |name: &str| normal(&path.with_file_name(name));
+            for name in divert_includes(&mut text, |name| changed.contains(&*beside(name))) {
+                let file = beside(&name);
+                shown
+                    .push((file.with_extension(PRISTINE_EXTENSION), project.snapshot.read(&file)?));
             }
             shown.extend((text != pristine).then(|| (path.to_owned(), text.into_bytes())));
         }

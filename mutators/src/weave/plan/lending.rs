@@ -197,7 +197,7 @@ impl Planner<'_> {
             let removed = self.tree.locals.uses_in(&change.core);
             function.owns_parameters || removed.iter().any(|used| !used.local.plain)
         };
-        function.const_token.is_some()
+        function.is_const
             && match change.class {
                 Class::Operator | Class::Literal | Class::Offset => false,
                 Class::Rename | Class::Retype => change.new[0].kind == lexer::Kind::Word,

@@ -98,7 +98,7 @@ pub struct Planner<'a> {
     pub chains: HashMap<Site, Vec<Range<usize>>>,
 }
 
-fn code_tokens(text: &str) -> Vec<Token<'_>> {
+pub fn code_tokens(text: &str) -> Vec<Token<'_>> {
     lex(text).filter(|token| token.kind != lexer::Kind::Comment).collect()
 }
 

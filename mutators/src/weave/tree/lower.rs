@@ -183,7 +183,7 @@ impl Lower<'_> {
         let start = self.parsed.range(sig.span()).start;
         let function = Function {
             range: start..self.parsed.range(block.brace_token.span.close()).end,
-            const_token: sig.constness.map(|token| self.parsed.range(token.span)),
+            is_const: sig.constness.is_some(),
             typed: !matches!(&sig.output, ReturnType::Type(_, ty) if !is_complete(ty)),
             item: iterator_item(&sig.output).map(|item| flatten(text(item.span()), 0)),
             owns_parameters: !sig.inputs.iter().all(plain),

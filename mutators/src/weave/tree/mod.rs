@@ -30,7 +30,7 @@ pub struct Tree {
 #[derive(Default)]
 pub struct Function {
     pub range: Range<usize>,
-    pub const_token: Option<Range<usize>>,
+    pub is_const: bool,
     /// The signature fixes the type of the result: there is no `impl Trait` in it.
     pub typed: bool,
     /// The `T` of a function that returns `impl Iterator<Item = T>`, and has no `return`.
