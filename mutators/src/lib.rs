@@ -4,6 +4,7 @@ mod edit;
 mod family;
 mod flow;
 mod junk;
+mod mark;
 pub mod outline;
 mod scan;
 mod selection;
@@ -14,7 +15,8 @@ pub mod weave;
 pub use edit::Edit;
 pub use family::{FAMILIES, Family, Set};
 pub use scan::{
-    Function, Module, Mutation, Place, Scan, Segment, Settings, Skip, error_value, scan,
+    Function, Include, Module, Mutation, Place, Scan, Segment, Settings, Skip, error_value,
+    has_functions, scan,
 };
 pub use selection::{Selection, UnknownName};
 

@@ -10,12 +10,12 @@ mod tree;
 pub use diff::diff;
 pub use nsmut_mutators::{FAMILIES, Family, Set};
 
-use crate::model::{Mutant, Stop};
+use crate::model::{Mutant, Reason, Stop};
 use nsmut_mutators::syntax::STACK_BYTES;
 use nsmut_mutators::{Edit, Settings, UnknownName};
 use rayon::prelude::*;
 use reader::Reader;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -42,6 +42,8 @@ pub struct Options {
 pub struct Discovery {
     /// Each file once, in the order in which cargo-mutants lists them.
     pub files: Vec<SourceFile>,
+    /// Each file of the module trees, wanted or not, with why it has no mutant in case it has none.
+    pub seen: BTreeMap<String, Reason>,
     pub warnings: Vec<String>,
 }
 
@@ -79,18 +81,19 @@ pub fn discover(
 
     let mut roots: Vec<&Root> = roots.iter().collect();
     roots.sort_by_key(|root| (&root.package, &root.file));
-    let mut level: Vec<Pending> = roots.into_iter().map(Pending::root).collect();
+    let mut pending: Vec<Pending> = roots.into_iter().map(Pending::root).collect();
     let mut seen = HashSet::new();
     let mut discovery = Discovery::default();
-    while !level.is_empty() {
+    while let Some(turn) = pending.iter().map(Pending::turn).min() {
+        let mut level = Vec::from_iter(pending.extract_if(.., |file| file.turn() == turn));
         level.retain(|file| seen.insert(file.path.clone()));
         let visits: Vec<_> = pool.install(|| level.par_iter().map(|f| reader.visit(f)).collect());
-        level.clear();
-        for visit in visits {
+        for (file, visit) in level.iter().zip(visits) {
             let visit = visit?;
+            discovery.seen.insert(file.path.to_string_lossy().into_owned(), visit.reason);
             discovery.files.extend(visit.file);
             discovery.warnings.extend(visit.warnings);
-            level.extend(visit.modules);
+            pending.extend(visit.modules);
         }
     }
     discovery.files.sort_by(|a, b| a.package.cmp(&b.package));

@@ -128,3 +128,32 @@ fn git_applies_every_diff_however_the_file_is_saved() {
         }
     }
 }
+
+#[test]
+fn follows_what_macros_declare_and_include() {
+    let root = r#"cfg_if! { if #[cfg(a)] { mod a; mod gone; } else { mod b; } } #[cfg(b)] mod b;
+        mod inline { include!("parts/items.rs"); } #[cfg(test)] mod tests; mod excluded;
+        #[mutants::skip] mod skipped; cfg_a! { mod broken; }"#;
+    let files = [
+        ("src/lib.rs", root),
+        ("src/a.rs", CODE),
+        ("src/b.rs", CODE),
+        ("src/parts/items.rs", "mod c; fn f() -> impl A { include!(\"value.in\") }"),
+        ("src/parts/c.rs", CODE),
+        ("src/parts/value.in", "{ let a = b + c; a }"),
+        ("src/tests.rs", "mod gone; mod deep;"),
+        ("src/tests/deep.rs", CODE),
+        ("src/excluded.rs", CODE),
+        ("src/skipped.rs", CODE),
+        ("src/broken.rs", "fn"),
+    ];
+    assert_eq!(mutated_files(&run(&files, "classic").unwrap()), ["src/b.rs"]);
+    let default = run(&files, "default").unwrap();
+    let expected = ["src/b.rs", "src/a.rs", "src/parts/c.rs", "src/parts/value.in"];
+    assert_eq!(mutated_files(&default), expected);
+    assert_eq!(default.warnings.len(), 1, "{:?}", default.warnings);
+    let reasons = ["tests/deep", "excluded", "skipped", "broken", "parts/items"]
+        .map(|name| default.seen[&format!("src/{name}.rs")]);
+    use Reason::{Excluded, NoMutant, Skipped, TestCode, Unreadable};
+    assert_eq!(reasons, [TestCode, Excluded, Skipped, Unreadable, NoMutant]);
+}

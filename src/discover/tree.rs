@@ -1,8 +1,9 @@
 //! Where rustc looks for the file of a module.
 
 use super::Root;
-use nsmut_mutators::{Module, Place, Skip};
-use std::path::{Component, Path, PathBuf};
+use crate::snapshot::normal;
+use nsmut_mutators::{Include, Module, Place, Skip};
+use std::path::PathBuf;
 
 /// A file that is yet to be read, with what it inherits from its declaration.
 #[derive(Clone, Default)]
@@ -37,6 +38,26 @@ impl Pending {
         self.path.is_absolute() || self.path.starts_with("..")
     }
 
+    /// Files of an earlier turn are read first, so that a file which is declared twice gets the
+    /// place with the most mutants.
+    pub fn turn(&self) -> (bool, bool) {
+        (self.place.is_barren(), self.place.in_macro)
+    }
+
+    /// The file of an `include!` in this one. Its own modules lie beside it, as with `#[path]`.
+    pub fn included(&self, include: &Include) -> Pending {
+        let spelled = self.spelled.with_file_name("").join(&include.path);
+        Pending {
+            package: self.package.clone(),
+            path: normal(&spelled),
+            spelled: spelled.components().collect(),
+            origin: Origin::PathAttribute,
+            place: include.place,
+            conditional: true,
+            skips: [&self.skips[..], &include.skips].concat(),
+        }
+    }
+
     /// The files that `module`, declared in this one, may stand for. Each inner list holds
     /// alternatives of which one should exist; a `cfg_attr` with a `path` adds a list.
     pub fn candidates(&self, module: &Module) -> Vec<Vec<Pending>> {
@@ -50,6 +71,7 @@ impl Pending {
                 self.origin == Origin::Root || (parents.is_empty() && origin != Origin::Name);
             let is_mod_rs = self.spelled.ends_with("mod.rs");
             let mut place = module.place;
+            place.in_definition = false;
             place.beyond_classic |= optional || !(is_mod_rs || beside == beside_in_classic);
 
             let mut spelled = self.spelled.with_extension("");
@@ -78,16 +100,4 @@ impl Pending {
         let optional = optional.map(|path| vec![child(path, Origin::PathAttribute, true)]);
         std::iter::once(plain).chain(optional).collect()
     }
-}
-
-fn normal(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
-            part => normal.push(part),
-        }
-    }
-    normal
 }

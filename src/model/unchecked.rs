@@ -44,7 +44,7 @@ impl Lines {
     }
 }
 
-/// Why changed lines went unjudged.
+/// Why changed lines, or a whole file, went unjudged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
@@ -59,6 +59,8 @@ pub enum Reason {
     NotCompiled,
     Unviable,
     NotTried,
+    TestCode,
+    Unreadable,
 }
 
 impl Reason {
@@ -74,6 +76,8 @@ impl Reason {
             Reason::NotCompiled => "not compiled for this target with these features",
             Reason::Unviable => "no mutant of it compiles",
             Reason::NotTried => "not tried in this run",
+            Reason::TestCode => "test code",
+            Reason::Unreadable => "cannot be read as Rust",
         }
     }
 }

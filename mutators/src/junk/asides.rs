@@ -24,6 +24,9 @@ pub fn is_aside(site: &Site) -> bool {
         Node::Item(Item::Impl(block)) => {
             block.trait_.as_ref().is_some_and(|(_, path, _)| last_name(path) == "Debug")
         }
+        Node::Item(Item::Macro(syn::ItemMacro { ident: Some(defined), .. })) => {
+            is_aside_name(&defined.to_string()) || defined.to_string().starts_with("assert")
+        }
         Node::Expr(_) => is_message_or_hint(site),
         _ => false,
     }
@@ -106,12 +109,13 @@ fn is_aside_stmt(stmt: &Stmt) -> bool {
 }
 
 fn is_aside_macro(call: &Macro) -> bool {
-    let name = last_name(&call.path);
     let home = call.path.segments.first().map(|first| first.ident.to_string());
-    among(&name, LOGGING)
-        || among(&name, PANICS)
-        || name.starts_with("debug_assert")
+    is_aside_name(&last_name(&call.path))
         || home.is_some_and(|home| among(&home, "defmt log slog tracing"))
+}
+
+fn is_aside_name(name: &str) -> bool {
+    among(name, LOGGING) || among(name, PANICS) || name.starts_with("debug_assert")
 }
 
 fn is_message_or_hint(site: &Site) -> bool {

@@ -19,6 +19,7 @@ pub fn assign(mutations: &mut [Mutation], tokens: &[Token]) {
         text.clear();
         text.extend([&mutation.scope, "\0", mutation.family.name, "\0"]);
         text.extend(mutation.place.tier(mutation.family).map(|tier| char::from(tier as u8)));
+        text.extend(mutation.place.in_macro.then_some('!'));
         text.extend(mutation.replacement.split(|c: char| c.is_whitespace() || ",{}".contains(c)));
         // A new body or an insertion has nothing to do with the code that happens to come first.
         if !mutation.family.replaces_bodies() && !mutation.edit.range.is_empty() {

@@ -2,6 +2,9 @@
 
 mod classic;
 mod identity;
+#[cfg(test)]
+mod macro_tests;
+mod macros;
 mod modules;
 mod place;
 mod skip;
@@ -10,7 +13,7 @@ mod tests;
 mod visit;
 mod walk;
 
-pub use modules::{Module, Segment};
+pub use modules::{Include, Module, Segment};
 pub use place::Place;
 pub use skip::Skip;
 
@@ -40,6 +43,9 @@ pub struct Scan {
     pub mutations: Vec<Mutation>,
     /// The `mod name;` declarations, in source order.
     pub modules: Vec<Module>,
+    pub includes: Vec<Include>,
+    /// Where each function stands.
+    pub functions: Vec<Place>,
     /// Each with its line.
     pub warnings: Vec<(usize, String)>,
 }
@@ -58,7 +64,7 @@ pub struct Mutation {
     pub skipped: Option<String>,
     /// A `cfg` or a macro may leave this code out of a build.
     pub conditional: bool,
-    pub(crate) place: Place,
+    pub place: Place,
     /// Another edit that would do the same.
     pub(crate) same_as: Option<Edit>,
     /// The names of the items around it.
@@ -80,7 +86,11 @@ pub struct Function {
 
 /// Scans a file. `place` is that of its `mod` declaration, or the default for a crate root.
 pub fn scan(source: &str, place: Place, settings: &Settings) -> Result<Scan, syntax::Error> {
-    let parsed = syntax::parse(source)?;
+    // An included file may be one expression.
+    let (parsed, is_expression) = match syntax::parse(source) {
+        Err(error) if place.in_macro => (syntax::parse_expression(source).or(Err(error))?, true),
+        parsed => (parsed?, false),
+    };
     let (comments, tokens): (Vec<_>, Vec<_>) = lex(source).partition(|t| t.kind == Kind::Comment);
     let lines = Lines::new(source);
     let directives = skip::directives(&comments);
@@ -91,7 +101,7 @@ pub fn scan(source: &str, place: Place, settings: &Settings) -> Result<Scan, syn
     let families = &FAMILIES.iter().filter(|f| needed(f, Place::OPEN)).collect::<Vec<_>>();
     let beyond_classic = families.iter().any(|family| needed(family, Place::BEYOND_CLASSIC));
     let input = walk::Input { source, parsed: &parsed, families, settings, beyond_classic };
-    let mut scan = walk::walk(&input, place);
+    let mut scan = walk::walk(&input, place, is_expression);
 
     identity::assign(&mut scan.mutations, &tokens);
     skip::apply(&mut scan, &directives, &parsed, &tokens, &lines);
@@ -100,11 +110,17 @@ pub fn scan(source: &str, place: Place, settings: &Settings) -> Result<Scan, syn
     Ok(scan)
 }
 
+/// Whether a text, which need not parse, has a function with a name.
+pub fn has_functions(source: &str) -> bool {
+    let tokens = Vec::from_iter(lex(source).filter(|token| token.kind != Kind::Comment));
+    tokens.windows(2).any(|pair| pair[0].text == "fn" && pair[1].kind != Kind::Open)
+}
+
 /// What one family makes of `source`, with the noise and the repeats left in.
 #[cfg(test)]
 pub(crate) fn unfiltered(source: &str, family: Family) -> Vec<Mutation> {
     let families = &[FAMILIES.iter().find(|known| known.name == family.name).expect("registered")];
     let (parsed, settings) = (&syntax::parse(source).unwrap(), &Settings::default());
     let input = walk::Input { source, parsed, families, settings, beyond_classic: true };
-    walk::walk(&input, Place::default()).mutations
+    walk::walk(&input, Place::default(), false).mutations
 }

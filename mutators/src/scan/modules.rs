@@ -1,4 +1,4 @@
-//! What a `mod` declaration says about where its file is.
+//! What a `mod` declaration or an `include!` says about where its file is.
 
 use super::{Place, Skip};
 use crate::syntax::entries;
@@ -16,6 +16,17 @@ pub struct Module {
     pub place: Place,
     /// A `cfg` or a macro may leave it out of a build.
     pub conditional: bool,
+    /// The skip comments that cover it.
+    pub skips: Vec<Skip>,
+}
+
+/// An `include!("path")`.
+#[derive(Clone, Debug)]
+pub struct Include {
+    /// From the folder of the file that holds the call.
+    pub path: String,
+    pub offset: usize,
+    pub place: Place,
     /// The skip comments that cover it.
     pub skips: Vec<Skip>,
 }

@@ -11,8 +11,14 @@ pub struct Place {
     pub(crate) closed: bool,
     /// No mutant here is worth a test, so `default` has none.
     pub(crate) noise: bool,
-    /// Test code, or under `mutants::skip`, in a form that only `classic` overlooks.
+    /// Test code, or under `mutants::skip`. Only `classic` may overlook that.
     pub excluded: bool,
+    /// Only tests compile it.
+    pub for_tests: bool,
+    /// In a macro's tokens that are no list of expressions, or in a file that they lead to.
+    pub in_macro: bool,
+    /// In a rule of a `macro_rules!`.
+    pub in_definition: bool,
 }
 
 impl Place {
@@ -22,8 +28,16 @@ impl Place {
         closed: false,
         noise: false,
         excluded: false,
+        for_tests: false,
+        in_macro: false,
+        in_definition: false,
     };
     pub(crate) const BEYOND_CLASSIC: Place = Place { beyond_classic: true, ..Place::OPEN };
+
+    /// Whether no set has a mutant here.
+    pub fn is_barren(self) -> bool {
+        self.beyond_classic && self.excluded
+    }
 
     pub(crate) fn and(self, other: Place) -> Place {
         Place {
@@ -32,6 +46,9 @@ impl Place {
             closed: self.closed || other.closed,
             noise: self.noise || other.noise,
             excluded: self.excluded || other.excluded,
+            for_tests: self.for_tests || other.for_tests,
+            in_macro: self.in_macro || other.in_macro,
+            in_definition: self.in_definition || other.in_definition,
         }
     }
 

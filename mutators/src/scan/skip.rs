@@ -4,7 +4,7 @@ use super::{Mutation, Scan};
 use crate::family::Family;
 use crate::selection::family_named;
 use crate::syntax::lexer::{Kind, Token};
-use crate::syntax::{Lines, Parsed};
+use crate::syntax::{Lines, MacroCode, Parsed, Piece, macro_exprs};
 use std::collections::HashMap;
 use std::ops::Range;
 use syn::spanned::Spanned;
@@ -84,9 +84,10 @@ pub fn apply(
                 used = true;
             }
         }
-        let first = scan.modules.partition_point(|module| module.offset < range.start);
-        for module in scan.modules[first..].iter_mut().take_while(|m| m.offset < range.end) {
-            module.skips.push(skip.clone());
+        let modules = scan.modules.iter_mut().map(|it| (it.offset, &mut it.skips));
+        let includes = scan.includes.iter_mut().map(|it| (it.offset, &mut it.skips));
+        for (_, skips) in modules.chain(includes).filter(|(offset, _)| range.contains(offset)) {
+            skips.push(skip.clone());
             used = true;
         }
         if !used {
@@ -155,4 +156,14 @@ impl Visit<'_> for Reach<'_> {
         visit_arm: Arm,
         visit_field_value: FieldValue
     );
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        if macro_exprs(call).iter().all(|expr| matches!(expr, syn::Expr::Macro(_))) {
+            MacroCode::of(call)
+                .pieces
+                .iter()
+                .filter_map(Piece::block)
+                .for_each(|it| self.visit_block(it));
+        }
+    }
 }

@@ -1,10 +1,9 @@
 //! The order of the walk, and where it does not go.
 
 use super::walk::Walker;
-use super::{Function, Module, Place, Segment, classic};
+use super::{Module, Place, Segment, classic};
 use crate::site::Node;
-use crate::syntax::{Attributed, callee, last_name, macro_exprs, spell};
-use std::sync::Arc;
+use crate::syntax::{Attributed, callee, last_name, spell};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, Signature};
@@ -137,26 +136,13 @@ impl<'a> Visit<'a> for Walker<'a> {
         });
     }
 
+    fn visit_item_macro(&mut self, item: &'a syn::ItemMacro) {
+        item.attrs.iter().for_each(|attribute| self.visit_attribute(attribute));
+        self.macro_call(&item.mac, item.ident.as_ref());
+    }
+
     fn visit_macro(&mut self, call: &'a syn::Macro) {
-        if !self.input.beyond_classic || self.place.closed || self.place.excluded {
-            return;
-        }
-        let exprs = macro_exprs(call);
-        // The expressions do not live as long as the file, so they get a walker of their own.
-        let mut inner = Walker {
-            input: self.input,
-            scan: &mut *self.scan,
-            ancestors: self.ancestors.clone(),
-            declared_empty: Default::default(),
-            scope: self.scope.clone(),
-            place: self.place.and(Place::BEYOND_CLASSIC),
-            conditional: false,
-            item_start: 0,
-        };
-        inner.item(|w| {
-            w.conditional = true;
-            w.enter(Node::Macro(call, &exprs), |w| exprs.iter().for_each(|e| w.visit_expr(e)));
-        });
+        self.macro_call(call, None);
     }
 
     fn visit_attribute(&mut self, attribute: &'a Attribute) {
@@ -188,7 +174,8 @@ impl<'a> Walker<'a> {
         block: &'a Block,
         associated: bool,
     ) {
-        if block.stmts.is_empty() {
+        self.scan.functions.push(self.place);
+        if block.stmts.is_empty() || self.place.is_barren() {
             return;
         }
         let range = |span| self.input.parsed.range(span);
@@ -200,9 +187,7 @@ impl<'a> Walker<'a> {
         let is_constructor = associated && signature.ident == "new";
         let beyond_classic = is_constructor || signature.unsafety.is_some();
         self.within(Place { beyond_classic, ..self.place }, |w| {
-            w.named(&signature.ident.to_string(), |w| {
-                let name = w.scope.namespace.to_string();
-                w.scope.function = Some(Arc::new(Function { name, range: start..end }));
+            w.as_function(&signature.ident.to_string(), start..end, |w| {
                 w.enter(Node::Function(signature, block), |w| {
                     attributes.iter().for_each(|attribute| w.visit_attribute(attribute));
                     w.visit_signature(signature);

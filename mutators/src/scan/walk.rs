@@ -1,16 +1,17 @@
 //! Keeps track of where the walk is, and offers each node to the families.
 
+use super::macros::Repeated;
 use super::{Function, Mutation, Place, Scan, Segment, Settings, classic};
 use crate::family::Family;
 use crate::site::{Node, Site};
-use crate::syntax::{Parsed, is_skipped, is_test_code};
+use crate::syntax::{Parsed, is_skipped, is_test_code, with_dollars};
 use crate::{Edit, junk};
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
-use syn::{Attribute, Ident};
+use syn::{Attribute, Ident, Item};
 
 /// What stays the same throughout a file.
 pub struct Input<'a> {
@@ -29,6 +30,8 @@ pub struct Scope {
     pub namespace: Arc<str>,
     pub function: Option<Arc<Function>>,
     pub modules: Vec<Segment>,
+    /// The repetitions of the `macro_rules!` around it.
+    pub repeated: Arc<[Repeated]>,
 }
 
 pub struct Walker<'a> {
@@ -44,12 +47,28 @@ pub struct Walker<'a> {
     pub item_start: usize,
 }
 
-pub fn walk(input: &Input, place: Place) -> Scan {
+pub fn walk(input: &Input, place: Place, is_expression: bool) -> Scan {
     let mut scan = Scan::default();
     let (declared_empty, ancestors, scope, conditional, item_start) = Default::default();
     let found = &mut scan;
-    Walker { input, scan: found, declared_empty, ancestors, scope, place, conditional, item_start }
-        .visit_file(&input.parsed.file);
+    let mut walker = Walker {
+        input,
+        scan: found,
+        declared_empty,
+        ancestors,
+        scope,
+        place,
+        conditional,
+        item_start,
+    };
+    match &input.parsed.file.items[..] {
+        [Item::Const(frame)] if is_expression => {
+            walker.as_function("include!", 0..input.source.len(), |w| w.visit_expr(&frame.expr));
+            // Such a file has no room for the markers that tell what is compiled.
+            scan.mutations.iter_mut().for_each(|mutation| mutation.conditional = false);
+        }
+        _ => walker.visit_file(&input.parsed.file),
+    }
     scan.mutations.retain(|mutation| mutation.place.tier(mutation.family).is_some());
     scan
 }
@@ -72,7 +91,7 @@ impl<'a> Walker<'a> {
         self.place = outer;
     }
 
-    /// Calls `descend` on `node`, unless its attributes exclude it from every set.
+    /// Calls `descend` in the place that the attributes of `node` make.
     pub fn guarded(
         &mut self,
         node: &impl Spanned,
@@ -80,13 +99,13 @@ impl<'a> Walker<'a> {
         classic_reads_them: bool,
         descend: impl FnOnce(&mut Self),
     ) {
-        let excluded = is_test_code(attributes) || is_skipped(attributes);
+        let (for_tests, is_skipped) = (is_test_code(attributes), is_skipped(attributes));
+        let beyond_classic = classic_reads_them && classic::excludes(attributes);
+        let excluded = for_tests || is_skipped || beyond_classic;
         if excluded {
             self.exclude(self.input.parsed.range(node.span()));
         }
-        if !(classic_reads_them && classic::excludes(attributes)) {
-            self.within(Place { excluded, ..self.place }, descend);
-        }
+        self.within(Place { beyond_classic, excluded, for_tests, ..self.place }, descend);
     }
 
     /// The nodes around `range` may have made mutants in it, such as the deletion of an arm.
@@ -116,7 +135,7 @@ impl<'a> Walker<'a> {
     pub fn named(&mut self, name: &str, descend: impl FnOnce(&mut Self)) {
         let outer = self.scope.clone();
         let separator = if outer.namespace.is_empty() { "" } else { "::" };
-        self.scope.namespace = [&outer.namespace, separator, name].concat().into();
+        self.scope.namespace = with_dollars([&outer.namespace, separator, name].concat()).into();
         descend(self);
         self.scope = outer;
     }
@@ -138,6 +157,7 @@ impl<'a> Walker<'a> {
             for change in (family.mutate)(&site).unwrap_or_default() {
                 let place = self.place.and(junk::of_change(&site, family, &change));
                 let same_as = junk::same_as(&site, family, &change);
+                let Some(change) = self.fit(family, change) else { continue };
                 let description = if site.function.is_empty() || family.replaces_bodies() {
                     change.description
                 } else {

@@ -1,21 +1,28 @@
 //! Parses Rust, and maps what it finds back to bytes of the file as it is saved.
 
 mod attributes;
+mod defined;
 mod depth;
 mod edition2015;
 pub(crate) mod lexer;
 mod lines;
+mod macro_code;
 mod macros;
 mod spell;
+mod template;
 #[cfg(test)]
 mod tests;
 
 pub use attributes::{Attributed, is_test, is_test_code};
 pub(crate) use attributes::{entries, is_skipped};
+pub(crate) use defined::defined_functions;
 pub use lines::Lines;
+pub(crate) use macro_code::macro_items;
+pub(crate) use macro_code::{MacroCode, Piece, is_definition, is_for_tests};
 pub(crate) use macros::Json;
 pub use macros::macro_exprs;
 pub(crate) use spell::spell;
+pub(crate) use template::with_dollars;
 
 use proc_macro2::{Span, TokenStream};
 use std::fmt;
@@ -41,6 +48,15 @@ pub struct Error {
 
 /// Parses a file of any edition.
 pub fn parse(source: &str) -> Result<Parsed, Error> {
+    parse_as(source, |tokens| tokens)
+}
+
+/// Parses a file that `include!` takes as one expression, as the value of a constant.
+pub(crate) fn parse_expression(source: &str) -> Result<Parsed, Error> {
+    parse_as(source, |tokens| quote::quote!(const _: _ = #tokens;))
+}
+
+fn parse_as(source: &str, frame: fn(TokenStream) -> TokenStream) -> Result<Parsed, Error> {
     if let Some(offset) = depth::excess(source) {
         let (line, column) = Lines::new(source).position(offset);
         let message = format!(
@@ -52,7 +68,7 @@ pub fn parse(source: &str) -> Result<Parsed, Error> {
     }
     let skipped = preamble(source);
     let tokens = || {
-        source[skipped..].parse::<TokenStream>().map_err(|error| {
+        source[skipped..].parse().map(frame).map_err(|error: proc_macro2::LexError| {
             syn::Error::new(error.span(), "an unmatched bracket or quote, or a stray character")
         })
     };

@@ -89,6 +89,7 @@ impl Visit<'_> for Finder<'_> {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         macro_exprs(call).iter().for_each(|expr| self.visit_expr(expr));
+        syntax::macro_items(call).iter().for_each(|item| self.visit_item(item));
     }
 
     fn visit_expr(&mut self, expr: &syn::Expr) {

@@ -14,16 +14,15 @@ mod const_fns;
 pub mod constants;
 mod flatten;
 mod includes;
-mod mark;
 mod plan;
 #[cfg(test)]
 mod tests;
 mod text;
 mod tree;
 
+pub use crate::mark::mark;
 pub use const_fns::{ConstFn, const_fns, remove_const};
 pub use includes::{PRISTINE_EXTENSION, divert_includes};
-pub use mark::mark;
 pub use text::{Blame, Woven};
 
 use crate::{Edit, syntax};

@@ -4,6 +4,7 @@ mod chain;
 mod change;
 mod climb;
 mod context;
+mod definitions;
 mod flow;
 mod lending;
 mod patched;
@@ -96,6 +97,7 @@ pub struct Planner<'a> {
     spent: Vec<usize>,
     /// The steps of each site that is a chain.
     pub chains: HashMap<Site, Vec<Range<usize>>>,
+    defined: Vec<definitions::Body>,
 }
 
 pub fn code_tokens(text: &str) -> Vec<Token<'_>> {
@@ -104,14 +106,14 @@ pub fn code_tokens(text: &str) -> Vec<Token<'_>> {
 
 impl<'a> Planner<'a> {
     pub fn new(source: &'a str, parsed: &Parsed) -> Planner<'a> {
-        let tree = Tree::new(source, parsed);
+        let mut tree = Tree::new(source, parsed);
+        let defined = definitions::bodies(parsed, &mut tree);
         let spent = vec![0; tree.functions.len()];
         let (tokens, lines) = (code_tokens(source), Lines::new(source));
-        Planner { source, tokens, lines, tree, spent, chains: HashMap::new() }
+        Planner { source, tokens, lines, tree, spent, chains: HashMap::new(), defined }
     }
 
-    /// `None` if no switch has the meaning of the edit, or if its copy would be too large.
-    pub fn plan(&mut self, edit: &Edit) -> Option<(Site, Arm)> {
+    fn plan_in_function(&mut self, edit: &Edit) -> Option<(Site, Arm)> {
         let change = self.read(edit)?;
         if let Some(site) = self.guard(&change) {
             let check_plain = self.arm_lends(&change);

@@ -73,6 +73,8 @@ impl Planner<'_> {
         self.affords(self.tree[id].function, size).then_some(())?;
         let [open, close] = around;
         let source = format!("fn f() {{ {open}{}\n{close} }}", self.patched(range, change.edit));
+        // A metavariable reads as a name.
+        let source = source.replace('$', "_");
         Some(Tree::new(&source, &crate::syntax::parse(&source).ok()?))
     }
 

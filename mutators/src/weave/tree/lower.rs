@@ -231,6 +231,21 @@ impl Visit<'_> for Lower<'_> {
         }
     }
 
+    fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
+        if self.open.is_none() {
+            self.visit_macro(&item.mac);
+        }
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        crate::syntax::macro_items(call).iter().for_each(|item| self.visit_item(item));
+        if crate::syntax::is_definition(call) {
+            for it in crate::syntax::defined_functions(call).iter().filter(|it| it.is_plain) {
+                self.function(&it.attributes, &it.signature, &it.body);
+            }
+        }
+    }
+
     fn visit_expr(&mut self, expr: &syn::Expr) {
         match expr {
             syn::Expr::Closure(_) => {

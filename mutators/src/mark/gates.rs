@@ -1,49 +1,24 @@
-//! Lets the compiler say which edits lie in code that `cfg` leaves out.
+//! The `cfg` attributes of a file, and the code that each governs.
 
-use super::tree::contains;
-use crate::Edit;
-use crate::syntax::{self, Parsed, macro_exprs};
+use super::contains;
+use super::spots::{self, Spot};
+use crate::syntax::{self, MacroCode, Parsed, Piece, macro_exprs};
 use quote::ToTokens;
-use std::fmt::Write;
 use std::ops::Range;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 
-/// The source with `option_env!("NSMUT_<n>")` placed so that it is expanded exactly when the code
-/// of the edit paired with `n` is compiled. The text must parse and expand, but need not type-check.
-///
-/// Each marker is an item at the end of the file, under the `cfg` attributes around its edit.
-pub fn mark(source: &str, edits: &[(usize, Edit)]) -> String {
-    let gates = syntax::parse(source).map(|parsed| gates(&parsed)).unwrap_or_default();
-    let mut text = format!("{source}\n");
-    for (number, edit) in edits {
-        let old = source.get(edit.range.clone()).unwrap_or_default();
-        let start = edit.range.end - old.trim_start().len();
-        let code = start..start + old.trim().trim_end_matches(',').len();
-        let earlier = gates.partition_point(|gate| gate.range.start <= code.start);
-        for index in std::iter::successors(earlier.checked_sub(1), |&index| gates[index].parent) {
-            let gate = &gates[index];
-            // What replaces an attribute is not under it.
-            let replaced = code.start == gate.range.start && !edit.text.trim().is_empty();
-            if contains(&gate.range, &code) && !replaced {
-                text += &gate.attribute;
-            }
-        }
-        let _ = writeln!(text, "const _: () = {{ let _ = option_env!(\"NSMUT_{number}\"); }};");
-    }
-    text
-}
-
 /// A `cfg` attribute and the code that it governs.
-struct Gate {
-    range: Range<usize>,
-    attribute: String,
+pub struct Gate {
+    pub range: Range<usize>,
+    pub attribute: String,
     /// The nearest gate around this one.
-    parent: Option<usize>,
+    pub parent: Option<usize>,
 }
 
-fn gates(parsed: &Parsed) -> Vec<Gate> {
-    let mut finder = Finder { parsed, found: Vec::new(), gates: Vec::new() };
+/// The gates in source order, and the spots for markers inside macros.
+pub fn survey(parsed: &Parsed) -> (Vec<Gate>, Vec<Spot>) {
+    let mut finder = Finder { parsed, found: Vec::new(), gates: Vec::new(), spots: Vec::new() };
     parsed.file.items.iter().for_each(|item| finder.visit_item(item));
     let mut gates = finder.gates;
     gates.sort_by_key(|gate| (gate.range.start, std::cmp::Reverse(gate.range.end)));
@@ -51,7 +26,7 @@ fn gates(parsed: &Parsed) -> Vec<Gate> {
         let mut earlier = std::iter::successors(index.checked_sub(1), |&at| gates[at].parent);
         gates[index].parent = earlier.find(|&at| contains(&gates[at].range, &gates[index].range));
     }
-    gates
+    (gates, finder.spots)
 }
 
 struct Finder<'a> {
@@ -59,6 +34,7 @@ struct Finder<'a> {
     /// The attributes of the node that is being visited.
     found: Vec<String>,
     gates: Vec<Gate>,
+    spots: Vec<Spot>,
 }
 
 impl Finder<'_> {
@@ -98,11 +74,32 @@ impl Visit<'_> for Finder<'_> {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        macro_exprs(call).iter().for_each(|expr| self.visit_expr(expr));
+        let exprs = macro_exprs(call);
+        let code = if exprs.is_empty() { MacroCode::of(call) } else { MacroCode::default() };
+        exprs.iter().for_each(|expr| self.visit_expr(expr));
+        for piece in &code.pieces {
+            self.spots.extend(spots::of(piece, self.parsed));
+            match piece {
+                Piece::Value(value) => self.visit_expr(value),
+                Piece::Whole(block) | Piece::Rule(block) | Piece::Braces(block, _) => {
+                    self.visit_block(block)
+                }
+            }
+        }
+    }
+
+    fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
+        item.attrs.iter().for_each(|attribute| self.visit_attribute(attribute));
+        // Other crates and doctests expand an exported macro, under conditions of their own.
+        if !item.attrs.iter().any(|it| syntax::spell(&it.meta).contains("macro_export")) {
+            self.visit_macro(&item.mac);
+        }
     }
 
     fn visit_attribute(&mut self, attribute: &syn::Attribute) {
-        self.found.extend(condition(&attribute.meta).map(|holds| format!("#[cfg({holds})] ")));
+        let gate = condition(&attribute.meta).map(|holds| format!("#[cfg({holds})] "));
+        // A metavariable may not be in reach of the marker.
+        self.found.extend(gate.filter(|gate| syntax::with_dollars(gate.clone()) == *gate));
     }
 }
 
