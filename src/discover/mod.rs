@@ -100,6 +100,12 @@ pub fn discover(
     Ok(discovery)
 }
 
+/// The function of such a mutant is named after the macro: `square!`, or `impl_add!::add`.
+pub fn is_in_macro_rules(mutant: &Mutant) -> bool {
+    let mut names = mutant.function.iter().flat_map(|function| function.split("::"));
+    names.any(|name| name.ends_with('!'))
+}
+
 impl Options {
     fn settings(&self) -> Result<Settings, Stop> {
         let selection = self.mutators.parse().map_err(|unknown: UnknownName| {

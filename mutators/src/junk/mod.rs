@@ -41,6 +41,7 @@ pub fn of_change(site: &Site, family: &Family, change: &Change) -> Place {
         || harmless::is_likely(site, family)
         || unviable::is_likely(site, family, change);
     let noise = closed
+        || unviable::is_half_of_generics(site)
         || ties::makes_no_difference(site, family, change)
         || tuning::is_change(site, family, change)
         || prose::is_change(site, family);

@@ -19,3 +19,18 @@ pub fn is_likely(site: &Site, family: &Family, change: &Change) -> bool {
         _ => false,
     }
 }
+
+/// Whether a macro's argument is a half of `f<A, B>()`, which parses as two comparisons.
+pub fn is_half_of_generics(site: &Site) -> bool {
+    let (Some(Expr::Binary(_)), Some(Node::Macro(_, arguments))) = (site.expr(), site.parent())
+    else {
+        return false;
+    };
+    let has_tight = |argument: &Expr, mark: &str| {
+        let Expr::Binary(binary) = argument else { return false };
+        let operator = site.range(&binary.op);
+        site.source[operator.clone()] == *mark && !site.source[..operator.start].ends_with(' ')
+    };
+    site.expr().is_some_and(|own| has_tight(own, "<") || has_tight(own, ">"))
+        && ["<", ">"].iter().all(|mark| arguments.iter().any(|it| has_tight(it, mark)))
+}

@@ -26,6 +26,7 @@ fn rule(matcher: &str, body: &str, families: &str) -> Vec<String> {
 fn items_in_a_call_are_mutated_as_if_they_stood_outside() {
     for call in [
         "cfg_rt! { @ }",
+        "feature! { #![feature = \"a\"] @ }",
         "cfg_a! { cfg_b! { @ } }",
         "cfg_if::cfg_if! { if #[cfg(a)] { use b; } else { cfg_b! { @ } } }",
         "cfg_select! { feature = \"a\" => {} _ => { @ } }",
@@ -109,6 +110,7 @@ fn a_rule_is_mutated_with_each_kind_of_metavariable() {
             [body.replacen(" !", " ", 1).replace("!$e", "$e")]
         );
     }
+    assert_eq!(rule(matcher, "other! { f<$l, $t>() }", "comparison"), [""; 0]);
     assert_eq!(rule(matcher, "$e $o $e", "arithmetic"), [""; 0]);
 }
 

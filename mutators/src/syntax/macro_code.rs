@@ -138,7 +138,13 @@ impl MacroCode {
 }
 
 fn block(tokens: TokenStream, span: DelimSpan) -> Option<Block> {
-    let stmts = Block::parse_within.parse2(tokens).ok()?;
+    let statements = |input: ParseStream| {
+        // A wrapper may take its condition in this form: `feature! { #![feature = "fs"] … }`.
+        let attributes = Attribute::parse_inner(input)?;
+        let stmts = Block::parse_within(input)?;
+        Ok(if is_test_code(&attributes) || is_skipped(&attributes) { Vec::new() } else { stmts })
+    };
+    let stmts = statements.parse2(tokens).ok()?;
     Some(Block { brace_token: token::Brace { span }, stmts })
 }
 

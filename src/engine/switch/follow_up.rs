@@ -3,6 +3,7 @@
 use super::Weaving;
 use super::plain_patches::{self, Round};
 use crate::cargo::{Built, Doctests, TargetDir};
+use crate::discover::is_in_macro_rules;
 use crate::engine::cfg;
 use crate::harness::compile_doctests;
 use crate::plan::Candidate;
@@ -30,6 +31,12 @@ pub fn ask(
     outcomes: &mut [Weaving],
 ) -> Result<(Vec<Doctests>, Vec<usize>)> {
     let (source, progress, units) = (&dir.builder.source, &dir.builder.progress, &built.units);
+    for (outcome, candidate) in outcomes.iter_mut().zip(candidates) {
+        // A patch of a `macro_rules!` may break any function of any crate, so it is built alone.
+        if *outcome == Weaving::Suspect && is_in_macro_rules(&candidate.mutant) {
+            *outcome = Weaving::Rebuild;
+        }
+    }
     let with = |fits: fn(&Weaving) -> bool| {
         Vec::from_iter((0..outcomes.len()).filter(|&at| fits(&outcomes[at])))
     };

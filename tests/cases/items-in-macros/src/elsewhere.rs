@@ -1,0 +1,3 @@
+pub fn other(flag: bool) -> bool {
+    !flag
+}

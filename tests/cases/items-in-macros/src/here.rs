@@ -1,0 +1,3 @@
+pub fn untested(flag: bool) -> bool {
+    !flag
+}

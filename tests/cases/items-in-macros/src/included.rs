@@ -1,0 +1,3 @@
+pub fn included(flag: bool) -> (bool, bool) {
+    (!flag, include!("value.in"))
+}

@@ -1,0 +1,6 @@
+sample::summer!(2 << 1, 3);
+
+#[test]
+fn sums_in_another_crate() {
+    assert_eq!(sum(5), 12);
+}
