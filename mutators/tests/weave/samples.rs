@@ -7,7 +7,8 @@ fn rebuilt(samples: &str, edition: &'static str) -> Vec<String> {
     let samples: Vec<&str> = samples.split("// ----\n").collect();
     let comparison = compare(&samples, "all", edition);
     assert!(comparison.compared > samples.len());
-    comparison.rebuilt
+    // Only the functions that a macro defines take switches.
+    comparison.rebuilt.into_iter().filter(|name| !name.ends_with('!')).collect()
 }
 
 fn check(samples: &str, edition: &'static str, expected: &[&str]) {
@@ -63,4 +64,9 @@ fn no_name_says_what_is_moved_or_dropped() {
 #[test]
 fn a_number_has_the_type_that_the_patch_leaves_it() {
     check(include_str!("samples/numbers.rs.txt"), "2021", &[]);
+}
+
+#[test]
+fn functions_in_macros_switch_in_every_expansion() {
+    check(include_str!("samples/macros.rs.txt"), "2021", &[]);
 }
