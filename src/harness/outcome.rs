@@ -10,7 +10,7 @@ use std::collections::HashMap;
 impl Program {
     /// What a run of `batch` says about its tests.
     pub(super) fn read(&self, list: &TestList, batch: &Batch, outcome: Outcome) -> Attempt {
-        let Outcome { exit, stdout, stderr, usage, blocked, foreseen } = outcome;
+        let Outcome { exit, stdout, stderr, usage, blocked, foreseen, .. } = outcome;
         let mut attempt = Attempt { usage, blocked, foreseen, ..Attempt::default() };
         let must_fail = matches!(self.kind, ProgramKind::Single { expected, .. } if expected != Expected::Success);
         attempt.end = match exit {

@@ -118,7 +118,10 @@ impl TestRunner {
             &tests.service_env,
             &self.root,
         )? {
-            None => self.run_program(worker, tests, list, request)?,
+            None => match self.run_program(worker, tests, list, request)? {
+                Some(attempt) => attempt,
+                None => return self.run(worker, tests, list, request, setting),
+            },
             Some(failure) if !request.purpose.is_mutated() => return Err(failure.stop().into()),
             Some(failure) => Attempt {
                 end: End::Failed,
@@ -143,13 +146,14 @@ impl TestRunner {
         Ok((Attempt { ended: self.started.elapsed(), ..attempt }, reading))
     }
 
+    /// `None` if the run must be repeated, now that the sandbox allows a rename that it refused.
     fn run_program(
         &self,
         worker: &mut Worker,
         tests: &BuiltTests,
         list: &TestList,
         request: RunRequest,
-    ) -> Result<Attempt> {
+    ) -> Result<Option<Attempt>> {
         let RunRequest { batch, purpose, stops_early, trace } = request;
         let (program, usual) = (&tests.programs[batch.group], list.usage(&batch.tests));
         let limits = match purpose {
@@ -175,7 +179,7 @@ impl TestRunner {
         let needs = if purpose.is_mutated() { limits } else { self.resources.narrow(usual) };
         let outcome =
             worker.run_test(&tests.view, &job, needs.memory.into_iter().chain(needs.disk).sum())?;
-        Ok(program.read(list, batch, outcome))
+        Ok((!outcome.must_repeat).then(|| program.read(list, batch, outcome)))
     }
 }
 

@@ -1,8 +1,9 @@
 //! One command to run, and what came of it.
 
-use super::Env;
+use super::{Env, Footprint};
 use crate::model::Blocked;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -16,8 +17,12 @@ pub struct Job {
     pub limits: Limits,
     /// Give it a terminal. All output then counts as standard output, with plain newlines.
     pub pty: bool,
-    /// Name what it tried to reach, in [`Outcome::blocked`]. Slower.
+    /// Name what it looked at and what it tried to reach. Slower.
     pub trace: bool,
+    /// With `trace`: leave out what its first process does, and keep only what that starts.
+    pub only_children: bool,
+    /// Start with the files that the sandbox's last job left, if that had the same view.
+    pub continues: bool,
     /// End it with [`Exit::Stopped`] once its output holds this text.
     pub stop_at: Option<String>,
     /// Nothing outside the job talks to it, so end it as soon as it is sure to pass its idle or
@@ -91,4 +96,27 @@ pub struct Outcome {
     pub usage: Usage,
     /// Sorted and without repeats; empty without [`Job::trace`].
     pub blocked: Vec<Blocked>,
+    /// Files of the host that it looked for and was not shown; empty without [`Job::trace`].
+    pub hidden: BTreeSet<PathBuf>,
+    pub footprint: Footprint,
+    /// A rename or link failed that would work on the host, so this outcome says nothing. It will
+    /// work for the next job that does not [continue](Job::continues) this one.
+    pub must_repeat: bool,
+}
+
+impl Outcome {
+    /// Of a job that did nothing but end in this way.
+    pub fn of(exit: Exit) -> Outcome {
+        Outcome {
+            exit,
+            foreseen: false,
+            stdout: String::new(),
+            stderr: String::new(),
+            usage: Usage::default(),
+            blocked: Vec::new(),
+            hidden: BTreeSet::new(),
+            footprint: Footprint::default(),
+            must_repeat: false,
+        }
+    }
 }

@@ -9,6 +9,7 @@
 
 mod cell;
 mod ending;
+mod footprint;
 mod host;
 mod job;
 mod mounts;
@@ -16,6 +17,7 @@ mod spec;
 mod wire;
 mod worker;
 
+pub use footprint::Footprint;
 pub use host::{Cancel, Cancelled, Sandbox, doctor, environment, on_host};
 pub use job::{Exit, Job, Limit, Limits, Outcome, Usage};
 pub use spec::{Env, Mount, Service, Services, Spec, View};
@@ -30,6 +32,11 @@ pub const BOARD_BYTES: u64 = 64 << 20;
 pub const HOME: &str = "/nsmut/home";
 /// Inside: `$NSMUT_SHARED`, the folder that jobs and services have in common.
 pub const SHARED: &str = "/nsmut/shared";
+
+/// Whether a path that no mount of the view covers is the sandbox's own, and no file of the host's.
+pub fn is_own(path: &std::path::Path) -> bool {
+    ["/nsmut", "/tmp", "/var/tmp", "/dev", "/proc", "/sys"].iter().any(|own| path.starts_with(own))
+}
 
 /// The name of the user, and of the machine, inside.
 const NAME: &str = "nsmut";

@@ -3,7 +3,7 @@
 use super::Cancel;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub type Env = BTreeMap<String, String>;
@@ -33,7 +33,10 @@ pub struct Spec {
 pub struct Service {
     pub name: String,
     pub command: Vec<String>,
-    /// `http://…` or `tcp://…`, on loopback.
+    /// Makes the files that each start of `command` begins with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prepare: Vec<String>,
+    /// `http://…` or `tcp://…` on loopback, or `output:…`.
     pub ready: Option<String>,
 }
 
@@ -51,6 +54,16 @@ impl View {
     pub fn new(mounts: Vec<Mount>) -> View {
         static GENERATION: AtomicU64 = AtomicU64::new(0);
         View { mounts, generation: GENERATION.fetch_add(1, Relaxed) }
+    }
+
+    /// The mount that shows `path`.
+    pub fn mount_of(&self, path: &Path) -> Option<&Mount> {
+        self.mounts.iter().rfind(|mount| path.starts_with(mount.at()))
+    }
+
+    /// Whether a job leaves the host as it was, and so can be run again.
+    pub(super) fn is_throwaway(&self) -> bool {
+        !self.mounts.iter().any(|mount| matches!(mount, Mount::Writable { .. }))
     }
 }
 

@@ -33,6 +33,16 @@ pub struct Layout {
 pub struct NewCell {
     pub view: View,
     pub ceiling: Ceiling,
+    /// Paths that must be plain files on one file system, with the folders above them.
+    pub joined: BTreeSet<PathBuf>,
+    pub service: Option<ServiceFiles>,
+}
+
+/// The worker keeps what each service's `prepare` made, by the service's number.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum ServiceFiles {
+    Make(usize),
+    StartFrom(usize),
 }
 
 /// What the kernel refuses outright. It lies above a job's limits, and holds when a job grows
@@ -41,6 +51,12 @@ pub struct NewCell {
 pub struct Ceiling {
     pub disk: Option<u64>,
     pub tasks: Option<u64>,
+}
+
+impl Ceiling {
+    pub fn mount_options(&self) -> String {
+        self.disk.map(|bytes| format!("size={bytes}")).unwrap_or_default()
+    }
 }
 
 /// To a cell. While a job runs, any further byte on the socket stops it.
@@ -53,7 +69,7 @@ pub enum Role {
         interactive: bool,
     },
     /// Answered first by [`Reply::Serving`], if it gets that far.
-    Service(Option<Readiness>),
+    Service(Readiness),
 }
 
 /// Which of a job's standard streams are a terminal.
@@ -64,12 +80,16 @@ pub enum Terminal {
     All,
 }
 
-/// Where a service answers once it is ready.
+/// How to tell that a service is ready.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Readiness {
-    pub addresses: Vec<SocketAddr>,
-    /// The HTTP request to send. Without one, a connection is enough.
-    pub request: Option<String>,
+pub enum Readiness {
+    StaysAlive,
+    Prints(String),
+    /// To this HTTP request. Without one, a connection is enough.
+    Answers {
+        addresses: Vec<SocketAddr>,
+        request: Option<String>,
+    },
 }
 
 pub type Order = (Role, Job);
@@ -91,16 +111,36 @@ pub enum Reply {
 pub struct Done {
     pub outcome: Outcome,
     pub missing: BTreeSet<Missing>,
-    /// The job left nothing behind, and the cell waits for another.
-    pub reusable: bool,
+    pub renames: BTreeSet<Rename>,
+    /// Known of a traced job: it opened the board, so it may have run a mutant.
+    pub ran_woven_code: bool,
+    /// The cell is of use only to a job that continues this one.
+    pub is_dirty: bool,
 }
 
 /// A file that a traced job did not find. Only nsmut can tell whether the sandbox hid it.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Missing {
     pub path: String,
-    /// It was to be created, so the call needed only its folder.
-    pub created: bool,
+    pub need: Need,
+}
+
+/// What a call needed of a path.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Need {
+    /// Only to learn about it.
+    Glance,
+    File,
+    /// The folder to create it in.
+    Folder,
+}
+
+/// A rename or hard link that crosses mounts, or moves a folder of an overlay.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Rename {
+    pub from: PathBuf,
+    pub to: PathBuf,
+    pub crosses_mounts: bool,
 }
 
 pub fn send(mut socket: &UnixStream, message: &impl Serialize, fds: &[RawFd]) -> io::Result<()> {

@@ -97,3 +97,17 @@ fn ordinary_work_names_nothing() {
         assert_eq!((outcome.exit, outcome.blocked), (Exit::Code(0), vec![]));
     }
 }
+
+#[test]
+fn what_a_job_makes_for_itself_was_not_kept_from_it() {
+    let host = rig::scratch();
+    write(host.path().join("a/b/file"), "");
+    let mut rig = Rig::new();
+    let script =
+        format!("cd /; ! mkdir {0}/a/b; mkdir -p {0}/a/b; ! cat {0}/a/b/file", text(&host));
+    let outcome = rig.run(&rig.traced(&format!("{script}; rm -r {}", text(&host))));
+    assert_eq!((outcome.exit, outcome.blocked), (Exit::Code(0), vec![]));
+
+    let outcome = rig.run(&rig.traced(&format!("test -e {}/a", text(&host))));
+    assert_eq!((outcome.blocked, outcome.hidden), (vec![], [host.path().join("a")].into()));
+}

@@ -31,8 +31,12 @@ fn a_daemon_ends_with_its_job() {
 }
 
 fn with_sleeping_service(mark: &str) -> Rig {
-    let service =
-        Service { name: "sleeper".into(), command: vec!["sleep".into(), mark.into()], ready: None };
+    let service = Service {
+        name: "sleeper".into(),
+        command: vec!["sleep".into(), mark.into()],
+        prepare: vec![],
+        ready: None,
+    };
     let mut rig = Rig::with(|spec, _| spec.services = vec![service]);
     rig.restart();
     rig

@@ -12,7 +12,7 @@ impl Rig {
 }
 
 fn service(command: Vec<String>, ready: Option<&str>) -> Service {
-    Service { name: "provider".into(), command, ready: ready.map(String::from) }
+    Service { name: "provider".into(), command, prepare: vec![], ready: ready.map(String::from) }
 }
 
 fn with_script(script: &str, ready: Option<&str>) -> Rig {
@@ -110,4 +110,56 @@ fn a_ready_address_must_be_on_loopback() {
     for url in ["http://localhost", "http://[::1]/a?b=c:d", "tcp://[::1]:80"] {
         assert!(start(url).is_ok(), "{url}");
     }
+}
+
+#[test]
+fn only_a_job_that_may_have_talked_to_a_service_has_used_it() {
+    let mut rig = serving("127.0.0.1:8080");
+    let calls = Job { trace: true, ..rig.probe("tcp", "127.0.0.1:8080") };
+    let jobs = [calls, rig.traced("ls $NSMUT_SHARED"), rig.shell("true"), rig.traced("cat file")];
+    assert_eq!(jobs.map(|job| rig.footprint(job).used_service), [true, true, true, false]);
+}
+
+fn prepared_by(prepare: &str, script: &str) -> Rig {
+    let shell = |script: &str| ["sh", "-ec", script].map(String::from).to_vec();
+    let service = service(shell(&format!("{script}; echo up; exec sleep 600")), Some("output:up"));
+    Rig::with(|spec, _| spec.services = vec![Service { prepare: shell(prepare), ..service }])
+}
+
+/// What the service writes to `$NSMUT_SHARED/said` when it starts.
+fn said_at_start(rig: &mut Rig) -> String {
+    assert!(matches!(rig.restart(), Services::Ready { .. }));
+    rig.run(&Job { continues: true, ..rig.shell("cat $NSMUT_SHARED/said") }).stdout
+}
+
+#[test]
+fn each_start_begins_with_what_prepare_made_once() {
+    let mut rig = prepared_by(
+        "date +%N > ~/when; mkdir /tmp/db; cp file /tmp/db/rows; rm file; printf made > made",
+        "test ! -e file; cat /tmp/db/rows made ~/when > $NSMUT_SHARED/said; echo row >> /tmp/db/rows; rm made",
+    );
+    let first = said_at_start(&mut rig);
+    assert!(first.starts_with("pristinemade"), "{first}");
+    rig::write(rig.project.join("unread"), "");
+    rig.view.generation += 1;
+    assert_eq!(said_at_start(&mut rig), first);
+    assert_eq!(rig.ok("cat file; test ! -e /tmp/db"), "pristine");
+
+    rig::write(rig.project.join("file"), "changed");
+    rig.view.generation += 1;
+    assert!(said_at_start(&mut rig).starts_with("changedmade"));
+}
+
+#[test]
+fn a_prepare_that_may_run_a_mutant_runs_for_each_start() {
+    let mut rig =
+        prepared_by(": < /nsmut/board; date +%N > ~/when", "cp ~/when $NSMUT_SHARED/said");
+    assert_ne!(said_at_start(&mut rig), said_at_start(&mut rig));
+}
+
+#[test]
+fn a_prepare_that_fails_is_named_with_its_output() {
+    let started = prepared_by("echo no disk; exit 4", "true").restart();
+    let Services::Failed { reason, output, .. } = started else { panic!("{started:?}") };
+    assert_eq!((&*reason, &*output), ("has a `prepare` that exited with status 4", "no disk\n"));
 }

@@ -49,7 +49,7 @@ fn search(thread: Pid, signal: &mut Option<nix::sys::signal::Signal>) -> Option<
         None
     };
     stop()?;
-    let layout = Layout::of(thread)?;
+    let layout = MemoryMap::of(thread)?;
     let mut memory = vec![0; layout.pages.iter().map(|it| it.len).sum()];
     let (mut seen, mut near_misses) = (HashMap::<_, HashSet<_>>::new(), 0);
     let mut last = None;
@@ -67,7 +67,7 @@ fn search(thread: Pid, signal: &mut Option<nix::sys::signal::Signal>) -> Option<
                     process_vm_readv(thread, &mut [IoSliceMut::new(&mut memory)], &layout.pages);
                 (read == Ok(memory.len())).then_some(())?;
                 if !states.insert(blake3::hash(&memory)) {
-                    return (Layout::of(thread)? == layout).then_some(());
+                    return (MemoryMap::of(thread)? == layout).then_some(());
                 }
                 near_misses += usize::from(states.len() > 1);
                 (near_misses < NEAR_MISSES).then_some(())?;
@@ -98,18 +98,18 @@ fn registers(thread: Pid) -> Option<Vec<u8>> {
 }
 
 #[derive(PartialEq)]
-struct Layout {
+struct MemoryMap {
     /// The writable pages that have ever been used. The board only counts hits.
     pages: Vec<RemoteIoVec>,
     clock: Range<usize>,
 }
 
-impl Layout {
-    fn of(thread: Pid) -> Option<Layout> {
+impl MemoryMap {
+    fn of(thread: Pid) -> Option<MemoryMap> {
         const PRESENT_OR_SWAPPED: u64 = 3 << 62;
         let size = sysconf(SysconfVar::PAGE_SIZE).ok()?? as usize;
         let table = File::open(format!("/proc/{thread}/pagemap")).ok()?;
-        let (mut layout, mut mapped) = (Layout { pages: Vec::new(), clock: 0..0 }, 0);
+        let (mut layout, mut mapped) = (MemoryMap { pages: Vec::new(), clock: 0..0 }, 0);
         for line in fs::read_to_string(format!("/proc/{thread}/maps")).ok()?.lines() {
             let (span, rest) = line.split_once(' ')?;
             let (start, end) = span.split_once('-')?;

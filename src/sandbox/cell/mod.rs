@@ -9,55 +9,51 @@ mod readiness;
 mod seccomp;
 mod sleepers;
 mod spawn;
+mod supervisor;
 mod trace;
 mod walls;
-mod watch;
 
 pub use spawn::pidfd;
-pub use watch::ready;
+pub use supervisor::ready;
 
 use super::wire::{self, Done, NewCell, Order, Reply, Role, Terminal};
-use super::worker::Stage;
-use super::{Exit, Job, Outcome, Usage};
+use super::worker::BaseMounts;
+use super::{Exit, Job, Outcome};
 use anyhow::Result;
 use foresight::Foresight;
-use leftovers::Pristine;
+use leftovers::{Leftovers, Scratch};
 use meter::Meter;
 use spawn::Streams;
 use std::fs::File;
 use std::io::Read;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
-use trace::{Attempts, Tracer};
-use watch::Watch;
+use supervisor::Supervisor;
+use trace::{Observed, Tracer};
 
 struct Cell<'a> {
     socket: &'a UnixStream,
-    scratch: File,
-    /// Made for the first traced job.
-    tracer: Option<Tracer>,
+    scratch: Scratch,
+    tracer: Tracer,
     buffer: Vec<u8>,
 }
 
-/// Raises the walls, then runs jobs until nsmut hangs up or a job leaves something behind.
-pub fn serve(socket: &UnixStream, stage: &Stage, request: &NewCell) -> Result<()> {
-    let scratch = walls::raise(stage, request)?;
-    let pristine = Pristine::record(&scratch)?;
-    let mut cell = Cell { socket, scratch, tracer: None, buffer: vec![0; 64 << 10] };
+/// Raises the walls, then runs jobs until nsmut hangs up.
+pub fn serve(socket: &UnixStream, base: &BaseMounts, request: &NewCell) -> Result<()> {
+    let scratch = walls::raise(base, request)?;
+    let mut leftovers = Leftovers::record(&scratch)?;
+    let tracer = Tracer::start(request.service.is_none() && request.view.is_throwaway())?;
+    let mut cell = Cell { socket, scratch, tracer, buffer: vec![0; 64 << 10] };
     wire::send(socket, &Reply::Ready, &[])?;
     while let Ok(((role, job), _)) = wire::receive::<Order>(socket) {
-        let is_service = matches!(role, Role::Service(_));
-        if !is_service {
-            leftovers::empty_shared_folder();
-        }
+        leftovers.begin(job.continues || request.service.is_some());
         let mut done = cell.run(role, &job)?;
-        let reusable = !is_service && pristine.still_holds(&cell.scratch);
-        done.reusable = reusable;
         readiness::silence();
-        wire::send(socket, &Reply::Done(done.into()), &[])?;
-        if !reusable {
-            break;
+        if request.service.is_none() {
+            done.outcome.footprint.left = leftovers.collect(&cell.scratch)?;
+            done.is_dirty = leftovers.is_dirty;
         }
+        wire::send(socket, &Reply::Done(done.into()), &[])?;
     }
     Ok(())
 }
@@ -78,40 +74,27 @@ impl Cell<'_> {
             )?;
             self.socket.read_exact(&mut [0])?;
         }
-        if job.trace && self.tracer.is_none() {
-            self.tracer = Tracer::start()?;
-        }
-        let tracer = self.tracer.as_ref().filter(|_| job.trace);
-        let meter = Meter::start(&self.scratch, Foresight::new(job))?;
-        let child = spawn::command(job, ends).and_then(|command| match tracer {
-            Some(tracer) => tracer.spawn(command),
-            None => spawn::start(command),
-        });
-        let mut attempts = Attempts::default();
-        let mut outcome = match child {
-            Ok(child) => {
-                if let Role::Service(readiness) = role {
-                    readiness::announce(self.socket.try_clone()?, readiness)?;
-                }
+        let meter = Meter::start(&self.scratch.root, Foresight::new(job))?;
+        let mut observed = Observed::default();
+        let child = spawn::command(job, ends, |path| _ = job.trace.then(|| observed.look(path)))
+            .and_then(|command| self.tracer.spawn(command, job, &mut observed));
+        let outcome = match child {
+            Ok((child, listener)) => {
+                let ready_at = match role {
+                    Role::Service(readiness) => {
+                        readiness::announce(self.socket.try_clone()?, readiness)?
+                    }
+                    _ => None,
+                };
                 let (socket, buffer) = (self.socket, &mut self.buffer[..]);
-                Watch { job, child, socket, meter, tracer, attempts: &mut attempts, buffer }
-                    .finish(streams.outputs)?
+                Supervisor { job, child, socket, meter, listener, observed: &mut observed, buffer }
+                    .finish(streams.outputs, ready_at.as_deref())?
             }
-            Err(error) => not_started(job, &error),
+            Err(error) => {
+                let program = job.command.first().map_or("", String::as_str);
+                Outcome::of(Exit::NotStarted(format!("cannot run `{program}`: {error}")))
+            }
         };
-        outcome.blocked = attempts.blocked.into_iter().collect();
-        Ok(Done { outcome, missing: attempts.missing, reusable: false })
-    }
-}
-
-fn not_started(job: &Job, error: &std::io::Error) -> Outcome {
-    let program = job.command.first().map_or("", String::as_str);
-    Outcome {
-        exit: Exit::NotStarted(format!("cannot run `{program}`: {error}")),
-        foreseen: false,
-        stdout: String::new(),
-        stderr: String::new(),
-        usage: Usage::default(),
-        blocked: Vec::new(),
+        Ok(observed.conclude(outcome))
     }
 }

@@ -18,27 +18,32 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// Where the news goes, until the service has ended.
 static LISTENER: Mutex<Option<UnixStream>> = Mutex::new(None);
 
-/// Polls on a thread of its own, while the cell reads the service's output.
-pub fn announce(socket: UnixStream, readiness: Option<Readiness>) -> io::Result<()> {
+/// Polls on a thread of its own, while the cell reads the service's output. Returns any text that
+/// the cell must look for there instead.
+pub fn announce(socket: UnixStream, readiness: Readiness) -> io::Result<Option<String>> {
     *LISTENER.lock().unwrap() = Some(socket);
+    if let Readiness::Prints(text) = readiness {
+        return Ok(Some(text));
+    }
     let poll = move || {
         let started = Instant::now();
-        match readiness {
-            None => thread::sleep(GRACE),
-            Some(Readiness { addresses, request }) => {
-                while !addresses
-                    .iter()
-                    .any(|address| answers(address, request.as_deref(), started).unwrap_or(false))
-                {
-                    thread::sleep((started.elapsed() / 10).clamp(Duration::from_millis(1), GRACE));
-                }
+        if let Readiness::Answers { addresses, request } = readiness {
+            let answers = |address| answers(address, request.as_deref(), started).unwrap_or(false);
+            while !addresses.iter().any(answers) {
+                thread::sleep((started.elapsed() / 10).clamp(Duration::from_millis(1), GRACE));
             }
+        } else {
+            thread::sleep(GRACE);
         }
-        if let Some(socket) = &*LISTENER.lock().unwrap() {
-            let _ = wire::send(socket, &Reply::Serving(executables()), &[]);
-        }
+        tell();
     };
-    thread::Builder::new().spawn(poll).map(drop)
+    thread::Builder::new().spawn(poll).map(|_| None)
+}
+
+pub fn tell() {
+    if let Some(socket) = LISTENER.lock().unwrap().take() {
+        let _ = wire::send(&socket, &Reply::Serving(executables()), &[]);
+    }
 }
 
 /// After this, nothing more is announced.

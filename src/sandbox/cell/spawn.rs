@@ -12,7 +12,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::{fs::OpenOptionsExt, process::CommandExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The far ends of a job's standard streams.
@@ -75,10 +75,16 @@ fn open_terminal(interactive: bool) -> Result<(File, File)> {
     Ok((OwnedFd::from(master).into(), slave))
 }
 
-pub fn command(job: &Job, [stdin, stdout, stderr]: [File; 3]) -> io::Result<Command> {
+/// `look` hears of each path that the start depends on.
+pub fn command(
+    job: &Job,
+    [stdin, stdout, stderr]: [File; 3],
+    mut look: impl FnMut(&Path),
+) -> io::Result<Command> {
     let (name, arguments) =
         job.command.split_first().ok_or(io::Error::other("the command is empty"))?;
     let cwd = PathBuf::from("/").join(&job.cwd);
+    look(&cwd);
     if !cwd.is_dir() {
         return Err(io::Error::other(format!("the sandbox has no folder {}", cwd.display())));
     }
@@ -87,8 +93,9 @@ pub fn command(job: &Job, [stdin, stdout, stderr]: [File; 3]) -> io::Result<Comm
         cwd.join(name)
     } else {
         let folders = job.env.get("PATH").map_or("/usr/bin:/bin", String::as_str).split(':');
-        let mut candidates = folders.map(|folder| cwd.join(folder).join(name));
+        let candidates = folders.map(|folder| cwd.join(folder).join(name));
         candidates
+            .inspect(|path| look(path))
             .find(|path| path.is_file() && access(path, AccessFlags::X_OK).is_ok())
             .ok_or(io::Error::other("no such program on the sandbox's PATH"))?
     };

@@ -1,9 +1,11 @@
 //! Turns a fork of the worker into a cell.
 
+use super::leftovers::Scratch;
 use super::seccomp;
-use crate::sandbox::mounts::{Builder, bind, seal, tmpfs};
-use crate::sandbox::wire::{Ceiling, NewCell};
-use crate::sandbox::worker::Stage;
+use crate::sandbox::Mount;
+use crate::sandbox::mounts::{TreeBuilder, bind, seal, tmpfs};
+use crate::sandbox::wire::{Ceiling, NewCell, ServiceFiles};
+use crate::sandbox::worker::BaseMounts;
 use anyhow::{Context, Result, ensure};
 use nix::errno::Errno;
 use nix::mount::{MntFlags, MsFlags, mount, umount2};
@@ -16,12 +18,11 @@ use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-/// Returns the scratch space, which no path leads to any more.
-pub fn raise(stage: &Stage, request: &NewCell) -> Result<File> {
+pub fn raise(base: &BaseMounts, request: &NewCell) -> Result<Scratch> {
     unshare(CloneFlags::CLONE_NEWNS | CloneFlags::CLONE_NEWIPC)
         .context("cannot make mount and IPC namespaces")?;
     setsid()?;
-    let scratch = change_root(stage, request)?;
+    let scratch = change_root(base, request)?;
     // If memory runs out between two samples, the kernel should pick a job.
     fs::write("/proc/self/oom_score_adj", "1000")?;
     setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
@@ -33,23 +34,30 @@ pub fn raise(stage: &Stage, request: &NewCell) -> Result<File> {
     Ok(scratch)
 }
 
-fn change_root(stage: &Stage, request: &NewCell) -> Result<File> {
-    let (frame, scratch) = (Stage::path("frame"), Stage::path("scratch"));
+fn change_root(base: &BaseMounts, request: &NewCell) -> Result<Scratch> {
+    let (frame, mut scratch) = (BaseMounts::path("frame"), BaseMounts::path("scratch"));
     tmpfs(&frame, "")?;
-    tmpfs(
-        &scratch,
-        &request.ceiling.disk.map(|bytes| format!("size={bytes}")).unwrap_or_default(),
-    )?;
-    let mut builder = Builder::new(&frame, &scratch)?;
-    bind(&builder.root, &builder.root)?;
-    let steps = stage.steps(&request.view);
+    match request.service {
+        Some(ServiceFiles::Make(service)) => scratch = BaseMounts::prepared(service),
+        _ => tmpfs(&scratch, &request.ceiling.mount_options())?,
+    }
+    let copies = request.view.mounts.iter().filter(|mount| matches!(mount, Mount::Copy { .. }));
+    let joined = request.joined.iter().chain(copies.map(Mount::at)).cloned().collect();
+    let mut builder = TreeBuilder::new(&frame, &scratch, &joined)?;
+    if let Some(ServiceFiles::StartFrom(service)) = request.service {
+        builder.prepared = Some(BaseMounts::prepared(service));
+    }
+    let steps = base.steps(&request.view, &joined);
     builder.build(&steps)?;
-    builder.build(&stage.redactions(&builder.root, &steps))?;
+    builder.build(&base.redactions(&builder.root, &steps))?;
+    if let Some(ServiceFiles::Make(_)) = request.service {
+        builder.label_places()?;
+    }
     // This reaches every mount of a piece of the frame, the root among them.
     let read_only =
         MsFlags::MS_REMOUNT | MsFlags::MS_RDONLY | MsFlags::MS_NOSUID | MsFlags::MS_NODEV;
     mount(None::<&str>, &frame, None::<&str>, read_only, None::<&str>)?;
-    let scratch = File::open(scratch)?;
+    let scratch = Scratch { root: File::open(scratch)?, places: builder.places };
     chdir(&builder.root)?;
     pivot_root(".", ".").context("cannot change the root")?;
     umount2(".", MntFlags::MNT_DETACH)?;

@@ -6,7 +6,9 @@ mod doctor;
 mod environment;
 mod layout;
 mod on_host;
+mod prepare;
 mod remedy;
+mod renames;
 mod secrets;
 mod services;
 mod tools;
@@ -16,32 +18,35 @@ pub use doctor::{ARG0 as PROBE_ARG0, doctor, probe_main};
 pub use environment::environment;
 pub use on_host::{ARG0 as ON_HOST_ARG0, main as on_host_main, on_host};
 
-use super::wire::{self, Ceiling, Done, Missing, NewCell, Reply, Role};
-use super::{BOARD_BYTES, Exit, Job, Limits, Outcome, Service, Spec, View, worker};
+use super::wire::{self, Ceiling, Done, Missing, Need, NewCell, Reply, Role};
+use super::{BOARD_BYTES, Exit, Job, Limits, Outcome, SHARED, Service, Spec, View, worker};
 use crate::model::{Blocked, BlockedKind};
 use anyhow::{Context, Result, anyhow, bail};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::net::Shutdown;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::os::unix::{net::UnixStream, process::CommandExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
 /// One worker, with a network of its own. It runs one job at a time and ends when this is dropped,
 /// or when nsmut dies.
 pub struct Sandbox {
-    worker: Worker,
+    worker: WorkerProcess,
     board: File,
-    /// The cell of the last job, if that left it pristine.
-    idle: Option<(NewCell, UnixStream)>,
-    services: Vec<Service>,
-    running: Vec<services::Running>,
+    /// The cell of the last job, and whether that left anything in it.
+    idle: Option<((NewCell, UnixStream), bool)>,
+    /// What jobs have needed on one file system.
+    joined: BTreeSet<PathBuf>,
+    services: Vec<(Service, Option<prepare::Prepared>)>,
+    running: Vec<services::ServiceCell>,
     cancel: Cancel,
 }
 
-struct Worker {
+struct WorkerProcess {
     process: Child,
     socket: Arc<UnixStream>,
 }
@@ -52,7 +57,7 @@ impl Sandbox {
         services::check(&spec.services)?;
         let layout = layout::layout(spec)?;
         let start = || {
-            let worker = Worker::spawn(&spec.program)?;
+            let worker = WorkerProcess::spawn(&spec.program)?;
             spec.cancel.register(&worker.socket)?;
             wire::send(&worker.socket, &layout, &[])?;
             let board =
@@ -62,7 +67,8 @@ impl Sandbox {
                 worker,
                 board,
                 idle: None,
-                services: spec.services.clone(),
+                joined: BTreeSet::new(),
+                services: spec.services.iter().map(|service| (service.clone(), None)).collect(),
                 cancel: spec.cancel.clone(),
                 running: Vec::new(),
             })
@@ -75,8 +81,9 @@ impl Sandbox {
         &self.board
     }
 
-    /// Runs a job in a pristine view, home and `/tmp`, with `$NSMUT_SHARED` emptied. If it fails and
-    /// a service has died, its standard error ends with the service's name and output.
+    /// Runs a job in a pristine view, home and `/tmp`, with `$NSMUT_SHARED` emptied, unless it
+    /// continues another. If it fails and a service has died, its standard error ends with the
+    /// service's name and output.
     pub fn run(&mut self, view: &View, job: &Job) -> Result<Outcome> {
         self.run_telling(view, job, drop)
     }
@@ -88,14 +95,31 @@ impl Sandbox {
         job: &Job,
         tell: impl FnMut(bool),
     ) -> Result<Outcome> {
-        let done = self.order(view, Role::Captured, job).and_then(|cell| self.finish(cell, tell));
-        let Done { mut outcome, missing, .. } = self.cancel.check(done)?;
-        let hidden = missing.into_iter().filter(|missing| was_hidden(missing, view));
-        outcome.blocked.extend(
-            hidden.map(|missing| Blocked { kind: BlockedKind::File, target: missing.path }),
-        );
+        let outcome = self
+            .order(view, Role::Captured, job)
+            .and_then(|cell| self.finish(cell, tell))
+            .and_then(|done| self.complete(done, view));
+        self.cancel.check(outcome)
+    }
+
+    /// Adds what only the host can tell.
+    fn complete(&mut self, done: Done, view: &View) -> Result<Outcome> {
+        let Done { mut outcome, missing, renames, .. } = done;
+        for Missing { path, need } in missing.into_iter().filter(|it| was_hidden(it, view)) {
+            outcome.hidden.insert(path.clone().into());
+            let attempt = Blocked { kind: BlockedKind::File, target: path };
+            outcome.blocked.extend((need != Need::Glance).then_some(attempt));
+        }
         outcome.blocked.sort();
         outcome.blocked.dedup();
+        let footprint = &mut outcome.footprint;
+        footprint.used_service =
+            !self.running.is_empty() && (footprint.used_service || footprint.sees([SHARED]));
+        for rename in renames.iter().filter(|_| view.is_throwaway()) {
+            for path in renames::to_join(rename, view).into_iter().flatten() {
+                outcome.must_repeat |= self.joined.insert(path);
+            }
+        }
         if outcome.exit != Exit::Code(0) {
             outcome.stderr += &self.obituary()?;
         }
@@ -104,14 +128,16 @@ impl Sandbox {
 
     fn order(&mut self, view: &View, role: Role, job: &Job) -> Result<(NewCell, UnixStream)> {
         let ceiling = ceiling(&job.limits);
-        let cell = match self
-            .idle
-            .take()
-            .filter(|(made, _)| made.view == *view && made.ceiling == ceiling)
-        {
-            Some(cell) => cell,
+        let joined = if view.is_throwaway() { &self.joined } else { &BTreeSet::new() };
+        let will_do = |((made, _), is_dirty): &((NewCell, _), bool)| {
+            let is_as_new = !is_dirty && made.ceiling == ceiling && made.joined == *joined;
+            made.view == *view && (is_as_new || job.continues && *is_dirty)
+        };
+        let cell = match self.idle.take().filter(will_do) {
+            Some((cell, _)) => cell,
             None => {
-                let request = NewCell { view: view.clone(), ceiling };
+                let request =
+                    NewCell { view: view.clone(), ceiling, joined: joined.clone(), service: None };
                 let socket = self.worker.new_cell(&request)?;
                 (request, socket)
             }
@@ -128,7 +154,7 @@ impl Sandbox {
                 _ => bail!("the sandbox answered out of turn"),
             }
         };
-        self.idle = done.reusable.then_some(cell);
+        self.idle = Some((cell, done.is_dirty));
         // A job can cut the board short, or lock the next one out of it.
         let board = self.board.metadata()?;
         if board.len() != BOARD_BYTES || board.permissions().mode() & 0o600 != 0o600 {
@@ -139,8 +165,8 @@ impl Sandbox {
     }
 }
 
-impl Worker {
-    fn spawn(program: &Path) -> Result<Worker> {
+impl WorkerProcess {
+    fn spawn(program: &Path) -> Result<WorkerProcess> {
         let (socket, far) = UnixStream::pair()?;
         let mut command = Command::new(program);
         // In a group of its own, it gets none of the terminal's signals.
@@ -148,7 +174,7 @@ impl Worker {
         command.stdin(OwnedFd::from(far)).stdout(Stdio::null()).stderr(Stdio::null());
         let process =
             command.spawn().with_context(|| format!("cannot run {}", program.display()))?;
-        Ok(Worker { process, socket: socket.into() })
+        Ok(WorkerProcess { process, socket: socket.into() })
     }
 
     fn new_cell(&self, request: &NewCell) -> Result<UnixStream> {
@@ -161,7 +187,7 @@ impl Worker {
     }
 }
 
-impl Drop for Worker {
+impl Drop for WorkerProcess {
     fn drop(&mut self) {
         let _ = self.socket.shutdown(Shutdown::Both);
         let _ = self.process.wait();
@@ -189,7 +215,10 @@ fn ceiling(limits: &Limits) -> Ceiling {
 /// Would the call have found its file on the host? What a view leaves out of the project is not a wall.
 fn was_hidden(missing: &Missing, view: &View) -> bool {
     let path = Path::new(&missing.path);
-    let needed = if missing.created { path.parent().unwrap_or(path) } else { path };
-    let in_view = view.mounts.iter().any(|mount| path.starts_with(mount.at()));
-    needed.metadata().is_ok_and(|file| !in_view || file.file_type().is_fifo())
+    let needed = if missing.need == Need::Folder { path.parent().unwrap_or(path) } else { path };
+    // A link in the project may lead out of it.
+    needed
+        .canonicalize()
+        .and_then(|real| Ok((real.metadata()?, real)))
+        .is_ok_and(|(file, real)| view.mount_of(&real).is_none() || file.file_type().is_fifo())
 }

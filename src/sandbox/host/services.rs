@@ -3,7 +3,7 @@
 use super::{Sandbox, ceiling, next_reply};
 use crate::model::Stop;
 use crate::sandbox::cell::ready;
-use crate::sandbox::wire::{self, NewCell, Readiness, Reply, Role};
+use crate::sandbox::wire::{self, NewCell, Readiness, Reply, Role, ServiceFiles};
 use crate::sandbox::{Env, Exit, Job, Limits, Outcome, Service, Services, View};
 use anyhow::Result;
 use std::io::Write;
@@ -25,7 +25,7 @@ const LIMITS: Limits = Limits {
 };
 const KEEP_BYTES: usize = 16 << 10;
 
-pub struct Running {
+pub struct ServiceCell {
     name: String,
     socket: UnixStream,
     ended: Option<Outcome>,
@@ -34,20 +34,40 @@ pub struct Running {
 impl Sandbox {
     /// Ends any running services, starts them anew, and waits until each is ready.
     pub fn restart_services(&mut self, view: &View, env: &Env, cwd: &Path) -> Result<Services> {
+        let (env, cwd) = (env.clone(), cwd.into());
+        let job = Job { env, cwd, limits: LIMITS, keep_bytes: KEEP_BYTES, ..Job::default() };
+        let started = self.start_services(view, &job);
+        self.cancel.check(started)
+    }
+
+    /// A cell for a service, or for its `prepare`, with the job under way.
+    pub(super) fn service_cell(
+        &self,
+        view: &View,
+        files: ServiceFiles,
+        order: (Role, &Job),
+    ) -> Result<UnixStream> {
+        let (view, ceiling, service) = (view.clone(), ceiling(&LIMITS), Some(files));
+        let socket =
+            self.worker.new_cell(&NewCell { view, ceiling, service, joined: [].into() })?;
+        wire::send(&socket, &order, &[])?;
+        Ok(socket)
+    }
+
+    fn start_services(&mut self, view: &View, job: &Job) -> Result<Services> {
         for mut service in self.running.drain(..).rev() {
             service.stop()?;
         }
         let mut executables = Vec::new();
-        for service in &self.services {
-            // The polls below move the network's counters, from which an idle cell would go on counting.
-            self.idle = None;
-            let socket =
-                self.worker.new_cell(&NewCell { view: view.clone(), ceiling: ceiling(&LIMITS) })?;
-            let (command, env, cwd) = (service.command.clone(), env.clone(), cwd.into());
-            let job =
-                Job { command, env, cwd, limits: LIMITS, keep_bytes: KEEP_BYTES, ..Job::default() };
-            wire::send(&socket, &(Role::Service(readiness(service)?), job), &[])?;
-            let mut running = Running { name: service.name.clone(), socket, ended: None };
+        for number in 0..self.services.len() {
+            let service = self.services[number].0.clone();
+            if let Some(failed) = self.prepare(number, view, job)? {
+                return Ok(failure(&service.name, "has a `prepare` that ", &failed));
+            }
+            let job = Job { command: service.command.clone(), ..job.clone() };
+            let order = (Role::Service(readiness(&service)?), &job);
+            let socket = self.service_cell(view, ServiceFiles::StartFrom(number), order)?;
+            let mut running = ServiceCell { name: service.name.clone(), socket, ended: None };
             match running.hear(READY_WITHIN)? {
                 Some(Reply::Serving(found)) => executables.extend(found),
                 _ => {
@@ -67,7 +87,7 @@ impl Sandbox {
         for service in self.running.iter_mut().filter(|service| service.ended.is_none()) {
             service.hear(Duration::ZERO)?;
         }
-        Ok(self.running.iter().find_map(Running::failure))
+        Ok(self.running.iter().find_map(ServiceCell::failure))
     }
 
     /// Lines about a dead service, or nothing.
@@ -81,7 +101,7 @@ impl Sandbox {
     }
 }
 
-impl Running {
+impl ServiceCell {
     /// Returns any news but that of its end, which is kept.
     fn hear(&mut self, within: Duration) -> Result<Option<Reply>> {
         if ready([Some(self.socket.as_fd())], within)? == [true] {
@@ -104,35 +124,39 @@ impl Running {
     }
 
     fn failure(&self) -> Option<Services> {
-        let Outcome { exit, stdout, stderr, .. } = self.ended.as_ref()?;
-        let reason = match exit {
-            Exit::Code(code) => format!("exited with status {code}"),
-            Exit::Signal(signal) => format!("was killed by signal {signal}"),
-            Exit::Over(limit) => format!("passed its {limit:?} limit").to_lowercase(),
-            Exit::Stopped => format!("was not ready after {} s", READY_WITHIN.as_secs()),
-            Exit::NotStarted(why) => format!("did not start: {why}"),
-        };
-        Some(Services::Failed {
-            name: self.name.clone(),
-            reason,
-            output: format!("{stdout}{stderr}"),
-        })
+        self.ended.as_ref().map(|outcome| failure(&self.name, "", outcome))
     }
+}
+
+fn failure(name: &str, subject: &str, Outcome { exit, stdout, stderr, .. }: &Outcome) -> Services {
+    let reason = match exit {
+        Exit::Code(code) => format!("exited with status {code}"),
+        Exit::Signal(signal) => format!("was killed by signal {signal}"),
+        Exit::Over(limit) => format!("passed its {limit:?} limit").to_lowercase(),
+        Exit::Stopped => format!("was not ready after {} s", READY_WITHIN.as_secs()),
+        Exit::NotStarted(why) => format!("did not start: {why}"),
+    };
+    let (reason, output) = (format!("{subject}{reason}"), format!("{stdout}{stderr}"));
+    Services::Failed { name: name.into(), reason, output }
 }
 
 pub fn check(services: &[Service]) -> Result<(), Stop> {
     services.iter().try_for_each(|service| readiness(service).map(drop))
 }
 
-fn readiness(service: &Service) -> Result<Option<Readiness>, Stop> {
+fn readiness(service: &Service) -> Result<Readiness, Stop> {
     let refuse = |url| {
         Stop::usage(format!("service `{}` cannot be polled at `{url}`", service.name))
-            .help("give `ready` a loopback address, such as \"http://127.0.0.1:8080/health\" or \"tcp://127.0.0.1:8080\"")
+            .help("give `ready` a loopback address, such as \"http://127.0.0.1:8080/health\" or \"tcp://127.0.0.1:8080\", or a text that the service prints, such as \"output:listening\"")
     };
-    service.ready.as_ref().map(|url| parse(url).ok_or_else(|| refuse(url))).transpose()
+    let Some(ready) = &service.ready else { return Ok(Readiness::StaysAlive) };
+    parse(ready).ok_or_else(|| refuse(ready))
 }
 
 fn parse(url: &str) -> Option<Readiness> {
+    if let Some(text) = url.strip_prefix("output:").filter(|text| !text.is_empty()) {
+        return Some(Readiness::Prints(text.into()));
+    }
     let (scheme, rest) = url.split_once("://").filter(|_| !url.contains(char::is_whitespace))?;
     let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
     let (host, port) = match authority.rsplit_once(':').filter(|_| !authority.ends_with(']')) {
@@ -156,7 +180,7 @@ fn parse(url: &str) -> Option<Readiness> {
         "tcp" => None,
         _ => return None,
     };
-    Some(Readiness {
+    Some(Readiness::Answers {
         addresses: ips.into_iter().map(|ip| SocketAddr::new(ip, port)).collect(),
         request,
     })

@@ -1,16 +1,19 @@
 //! A file tree as a list of steps, and the one loop that carries them out.
 
 mod calls;
+mod links;
 mod overlay;
 
 pub use calls::{bind, by_descriptor, kernel, seal, tmpfs};
+pub use links::{follow, resolve};
 
 use anyhow::{Context, Result, bail};
-use overlay::Pieces;
+use overlay::Showing;
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::{Component, Path, PathBuf};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
@@ -30,8 +33,6 @@ pub enum What {
     ReadOnly(Vec<PathBuf>),
     /// The same, with writes going to the scratch space.
     Throwaway(Vec<PathBuf>),
-    /// Layers of folders, copied into the scratch space.
-    Copy(Vec<PathBuf>),
     /// An empty folder in the scratch space, with this mode.
     Scratch(u32),
     /// Something of nsmut's own, as it is.
@@ -48,7 +49,7 @@ impl Step {
     /// The host files or folders that it shows.
     pub fn sources(&self) -> &[PathBuf] {
         match &self.what {
-            What::ReadOnly(layers) | What::Throwaway(layers) | What::Copy(layers) => layers,
+            What::ReadOnly(layers) | What::Throwaway(layers) => layers,
             What::Bind(source) => std::slice::from_ref(source),
             _ => &[],
         }
@@ -60,19 +61,35 @@ impl Step {
 }
 
 /// Builds a tree under `root` from pieces that it makes in `frame` and `scratch`.
-pub struct Builder {
+pub struct TreeBuilder {
     pub root: PathBuf,
     /// Holds all that must end up read-only.
     frame: PathBuf,
     scratch: PathBuf,
     pieces: usize,
+    /// Paths in the tree that must be plain files in the scratch space, with the folders above them.
+    joined: Vec<PathBuf>,
+    /// An earlier builder's scratch space, whose files the tree starts with.
+    pub prepared: Option<PathBuf>,
+    /// Each folder of the scratch space, with the path whose writes it takes.
+    pub places: BTreeMap<PathBuf, PathBuf>,
 }
 
-impl Builder {
-    pub fn new(frame: &Path, scratch: &Path) -> Result<Builder> {
+impl TreeBuilder {
+    pub fn new(frame: &Path, scratch: &Path, joined: &BTreeSet<PathBuf>) -> Result<TreeBuilder> {
         let root = frame.join("root");
         fs::create_dir(&root)?;
-        Ok(Builder { root, frame: frame.into(), scratch: scratch.into(), pieces: 0 })
+        let mut builder = TreeBuilder {
+            joined: joined.iter().map(|path| root.join(relative(path))).collect(),
+            root: root.clone(),
+            frame: frame.into(),
+            scratch: scratch.into(),
+            pieces: 0,
+            prepared: None,
+            places: BTreeMap::new(),
+        };
+        bind(&if joined.is_empty() { root.clone() } else { builder.place_for(&root)? }, &root)?;
+        Ok(builder)
     }
 
     pub fn build(&mut self, steps: &[Step]) -> Result<()> {
@@ -80,7 +97,23 @@ impl Builder {
             self.apply(step, &steps[index + 1..])
                 .with_context(|| format!("cannot mount {}", step.at.display()))?;
         }
+        if !self.joined.is_empty() {
+            self.lock_around(steps);
+        }
         Ok(())
+    }
+
+    /// The root is writable where paths are joined, but the folders that lead to them must not be.
+    fn lock_around(&self, steps: &[Step]) {
+        let is_writable = |step: &&Step| matches!(step.what, What::Scratch(_) | What::Throwaway(_));
+        for folder in steps.iter().flat_map(|step| step.at.ancestors().skip(1)) {
+            if !steps.iter().filter(is_writable).any(|step| folder.starts_with(&step.at))
+                && let Ok(folder) = resolve(&self.root, folder)
+            {
+                // It fails only on a read-only mount.
+                let _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o555));
+            }
+        }
     }
 
     fn apply(&mut self, step: &Step, later: &[Step]) -> Result<()> {
@@ -111,16 +144,17 @@ impl Builder {
                     bail!("{} is neither a regular file nor a folder", odd.display());
                 }
                 let layers = [layers, &[self.mount_points(&step.at, later)?][..]].concat();
-                self.overlay(&target, &layers, matches!(step.what, What::Throwaway(_)))
-            }
-            What::Copy(layers) => {
-                bind(&self.folder(true)?, &target)?;
-                self.piece_together(&target, layers, Pieces::Copies)
+                let covered: Vec<_> =
+                    later.iter().map(|step| self.root.join(relative(&step.at))).collect();
+                let writable = matches!(step.what, What::Throwaway(_));
+                self.show(&target, &layers, Showing { writable, covered: &covered })
             }
             What::Scratch(mode) => {
-                let folder = self.folder(true)?;
-                fs::set_permissions(&folder, fs::Permissions::from_mode(*mode))?;
-                bind(&folder, &target)
+                if let Some(files) = self.prepared_for(&target) {
+                    return self.show(&target, &[files], Showing { writable: true, covered: &[] });
+                }
+                self.make_writable(&target)?;
+                Ok(fs::set_permissions(&target, fs::Permissions::from_mode(*mode))?)
             }
             What::Bind(source) => bind(source, &target),
             What::Kernel(kind, options) => kernel(kind, &target, options),
@@ -149,9 +183,36 @@ impl Builder {
         Ok(layer)
     }
 
+    /// A new folder of the scratch space, for what is written to `target`.
+    fn place_for(&mut self, target: &Path) -> Result<PathBuf> {
+        let (folder, at) =
+            (self.folder(true)?, Path::new("/").join(target.strip_prefix(&self.root)?));
+        self.places.insert(folder.strip_prefix(&self.scratch)?.into(), at);
+        Ok(folder)
+    }
+
+    /// Notes which folder is for which path, so that the scratch space can be [`Self::prepared`].
+    pub fn label_places(&self) -> Result<()> {
+        let latest: BTreeMap<_, _> = self.places.iter().map(|(folder, at)| (at, folder)).collect();
+        latest.into_iter().try_for_each(|(at, to)| Ok(symlink(to, self.scratch.join(label(at)))?))
+    }
+
+    fn prepared_for(&self, target: &Path) -> Option<PathBuf> {
+        let at = Path::new("/").join(target.strip_prefix(&self.root).ok()?);
+        self.prepared.as_ref()?.join(label(&at)).canonicalize().ok()
+    }
+
+    /// Puts `target` into the scratch space, unless it is there through a joined root.
+    fn make_writable(&mut self, target: &Path) -> Result<()> {
+        if target.metadata()?.dev() == self.scratch.metadata()?.dev() && !self.joined.is_empty() {
+            return Ok(());
+        }
+        bind(&self.place_for(target)?, target)
+    }
+
     fn name(&mut self, writable: bool) -> PathBuf {
         self.pieces += 1;
-        if writable { &self.scratch } else { &self.frame }.join(self.pieces.to_string())
+        if writable { &self.scratch } else { &self.frame }.join(format!("{:06}", self.pieces))
     }
 
     fn folder(&mut self, writable: bool) -> Result<PathBuf> {
@@ -159,6 +220,14 @@ impl Builder {
         fs::create_dir(&folder)?;
         Ok(folder)
     }
+}
+
+fn label(at: &Path) -> String {
+    blake3::hash(at.as_os_str().as_encoded_bytes()).to_string()
+}
+
+fn relative(path: &Path) -> &Path {
+    path.strip_prefix("/").unwrap_or(path)
 }
 
 fn mount_point(root: &Path, at: &Path, is_file: bool) -> Result<PathBuf> {
@@ -172,36 +241,4 @@ fn mount_point(root: &Path, at: &Path, is_file: bool) -> Result<PathBuf> {
         }
     }
     Ok(path)
-}
-
-/// Where `path` leads if `root` is `/`. A link in a project must not steer a mount onto the host.
-pub fn resolve(root: &Path, path: &Path) -> Result<PathBuf> {
-    follow(root, path, &mut Vec::new())
-}
-
-/// As [`resolve`], noting each link on the way.
-pub fn follow(root: &Path, path: &Path, links: &mut Vec<Step>) -> Result<PathBuf> {
-    let mut here = root.to_path_buf();
-    let mut rest = path.to_path_buf();
-    for _ in 0..40 {
-        let mut parts = rest.components();
-        let to = loop {
-            match parts.next() {
-                None => return Ok(here),
-                Some(Component::RootDir) => here = root.into(),
-                Some(Component::ParentDir) if here != root => drop(here.pop()),
-                Some(Component::Normal(name)) => {
-                    here.push(name);
-                    if let Ok(to) = fs::read_link(&here) {
-                        break to;
-                    }
-                }
-                Some(_) => {}
-            }
-        };
-        rest = to.join(parts.as_path());
-        links.push(Step::new(&here, What::Link(to)));
-        here.pop();
-    }
-    bail!("{} has too many levels of symbolic links", path.display())
 }

@@ -2,12 +2,12 @@
 //! outer one only waits for nsmut's socket to close. The inner one is PID 1 above all cells, so that
 //! its death is theirs.
 
+mod base;
 mod etc;
 mod namespaces;
-mod stage;
 
+pub use base::BaseMounts;
 pub use namespaces::enter_as;
-pub use stage::Stage;
 
 use super::cell;
 use super::wire::{self, NewCell, Reply};
@@ -64,10 +64,10 @@ fn run(socket: &UnixStream) -> Result<()> {
         ForkResult::Child => {
             prctl::set_pdeathsig(Signal::SIGKILL)?;
             setsid()?;
-            let (stage, board) = Stage::prepare(layout)?;
+            let (base, board) = BaseMounts::prepare(layout)?;
             wire::send(socket, &Reply::Ready, &[board.as_raw_fd()])?;
             drop(board);
-            fork_cells(socket, &stage)
+            fork_cells(socket, &base)
         }
     }
 }
@@ -85,12 +85,16 @@ fn outlive(socket: &UnixStream, inner: Pid) -> Result<()> {
     Ok(())
 }
 
-fn fork_cells(socket: &UnixStream, stage: &Stage) -> Result<()> {
+fn fork_cells(socket: &UnixStream, base: &BaseMounts) -> Result<()> {
     let own_pids = File::open("/proc/self/ns/pid")?;
     reap_children_unasked(true);
     loop {
         let (request, mut fds) = wire::receive::<NewCell>(socket)?;
         let line = UnixStream::from(fds.pop().context("a request for a cell has no socket")?);
+        if let Err(error) = base.provide_for(&request) {
+            wire::send(&line, &Reply::Failed(format!("{error:#}")), &[])?;
+            continue;
+        }
         // SAFETY: this process has one thread.
         match unshare(CloneFlags::CLONE_NEWPID).and_then(|()| unsafe { fork() }) {
             Ok(ForkResult::Child) => {
@@ -98,7 +102,7 @@ fn fork_cells(socket: &UnixStream, stage: &Stage) -> Result<()> {
                 nix::unistd::close(socket.as_raw_fd())?;
                 drop(own_pids);
                 reap_children_unasked(false);
-                finish(&line, cell::serve(&line, stage, &request));
+                finish(&line, cell::serve(&line, base, &request));
             }
             Ok(ForkResult::Parent { .. }) => {}
             Err(error) => wire::send(

@@ -1,16 +1,17 @@
 //! What a worker mounts once for all its cells, and the steps that make a cell's tree from that.
 
 use super::etc;
-use crate::sandbox::mounts::{Builder, Step, What, bind, resolve, seal, tmpfs};
-use crate::sandbox::wire::Layout;
+use crate::sandbox::mounts::{Step, TreeBuilder, What, bind, resolve, seal, tmpfs};
+use crate::sandbox::wire::{Layout, NewCell, ServiceFiles};
 use crate::sandbox::{BIN, BOARD, BOARD_BYTES, HOME, Mount, SHARED, View};
 use anyhow::Result;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-/// The stage covers this folder, which every system has and which holds no source of a mount.
-const STAGE: &str = "/dev/pts";
+/// They cover this folder, which every system has and which holds no source of a mount.
+const BASE: &str = "/dev/pts";
 const DEVICES: [&str; 6] = ["null", "zero", "full", "random", "urandom", "tty"];
 const DEVICE_LINKS: [(&str, &str); 5] = [
     ("fd", "/proc/self/fd"),
@@ -20,25 +21,25 @@ const DEVICE_LINKS: [(&str, &str); 5] = [
     ("ptmx", "pts/ptmx"),
 ];
 
-pub struct Stage {
+pub struct BaseMounts {
     layout: Layout,
-    /// The layout's lasting steps, each with its mount on the stage if it has one.
+    /// The layout's lasting steps, each with its mount here if it has one.
     lasting: Vec<(Step, Option<PathBuf>)>,
 }
 
-impl Stage {
+impl BaseMounts {
     /// Also returns the board.
-    pub fn prepare(mut layout: Layout) -> Result<(Stage, File)> {
-        tmpfs(Path::new(STAGE), "")?;
-        tmpfs(&Stage::path("shared"), "")?;
-        devices(&Stage::path("dev"))?;
-        aliases(&Stage::path("bin"), &layout)?;
-        etc::write_layer(&Stage::path("etc"))?;
-        tmpfs(&Stage::path("board"), &format!("size={BOARD_BYTES}"))?;
-        let board = File::create_new(Stage::path("board/file"))?;
+    pub fn prepare(mut layout: Layout) -> Result<(BaseMounts, File)> {
+        tmpfs(Path::new(BASE), "")?;
+        tmpfs(&BaseMounts::path("shared"), "")?;
+        devices(&BaseMounts::path("dev"))?;
+        aliases(&BaseMounts::path("bin"), &layout)?;
+        etc::write_layer(&BaseMounts::path("etc"))?;
+        tmpfs(&BaseMounts::path("board"), &format!("size={BOARD_BYTES}"))?;
+        let board = File::create_new(BaseMounts::path("board/file"))?;
         board.set_len(BOARD_BYTES)?;
 
-        let mut builder = Builder::new(Path::new(STAGE), Path::new(STAGE))?;
+        let mut builder = TreeBuilder::new(Path::new(BASE), Path::new(BASE), &BTreeSet::new())?;
         let mut lasting = Vec::new();
         for (index, mut step) in std::mem::take(&mut layout.lasting).into_iter().enumerate() {
             // The mount of a file cannot be bound again once an editor has replaced that file.
@@ -47,7 +48,7 @@ impl Stage {
                 continue;
             };
             if step.at == Path::new("/etc") {
-                layers.insert(0, Stage::path("etc"));
+                layers.insert(0, BaseMounts::path("etc"));
             }
             let at = Path::new(&index.to_string()).join(step.at.strip_prefix("/")?);
             let place = builder.root.join(&at);
@@ -57,27 +58,43 @@ impl Stage {
                 Err(error) => return Err(error),
             }
         }
-        Ok((Stage { layout, lasting }, board))
+        Ok((BaseMounts { layout, lasting }, board))
     }
 
     pub fn path(name: &str) -> PathBuf {
-        Path::new(STAGE).join(name)
+        Path::new(BASE).join(name)
+    }
+
+    /// What the `prepare` of the service with this number made.
+    pub fn prepared(service: usize) -> PathBuf {
+        BaseMounts::path(&format!("prepared-{service}"))
+    }
+
+    /// Makes what a cell needs and must outlive it.
+    pub fn provide_for(&self, request: &NewCell) -> Result<()> {
+        if let Some(ServiceFiles::Make(service)) = request.service {
+            let folder = BaseMounts::prepared(service);
+            // It fails if nothing has been prepared yet.
+            let _ = nix::mount::umount2(&folder, nix::mount::MntFlags::MNT_DETACH);
+            tmpfs(&folder, &request.ceiling.mount_options())?;
+        }
+        Ok(())
     }
 
     /// All that a cell with this view holds.
-    pub fn steps(&self, view: &View) -> Vec<Step> {
+    pub fn steps(&self, view: &View, joined: &BTreeSet<PathBuf>) -> Vec<Step> {
         let kernel = |kind: &str, options: &str| What::Kernel(kind.into(), options.into());
         let mut steps = vec![
             Step::new("/proc", kernel("proc", "")),
-            Step::new("/dev", What::Bind(Stage::path("dev"))),
+            Step::new("/dev", What::Bind(BaseMounts::path("dev"))),
             Step::new("/dev/pts", kernel("devpts", "newinstance,ptmxmode=666,mode=620,max=256")),
             Step::new("/dev/shm", What::Scratch(0o1777)),
             Step::new("/tmp", What::Scratch(0o1777)),
             Step::new("/var/tmp", What::Scratch(0o1777)),
             Step::new(HOME, What::Scratch(0o700)),
-            Step::new(BIN, What::Bind(Stage::path("bin"))),
-            Step::new(SHARED, What::Bind(Stage::path("shared"))),
-            Step::new(BOARD, What::Bind(Stage::path("board/file"))),
+            Step::new(BIN, What::Bind(BaseMounts::path("bin"))),
+            Step::new(SHARED, What::Bind(BaseMounts::path("shared"))),
+            Step::new(BOARD, What::Bind(BaseMounts::path("board/file"))),
         ];
         if fs::read_to_string("/proc/filesystems").is_ok_and(|kinds| kinds.contains("mqueue")) {
             steps.push(Step::new("/dev/mqueue", kernel("mqueue", "")));
@@ -93,7 +110,11 @@ impl Stage {
                 })
             };
             steps.push(match mounted {
-                Some(place) if has_room(place) => Step::new(&step.at, What::Bind(place.clone())),
+                Some(place)
+                    if has_room(place) && !joined.iter().any(|it| it.starts_with(&step.at)) =>
+                {
+                    Step::new(&step.at, What::Bind(place.clone()))
+                }
                 _ => step.clone(),
             });
         }
@@ -121,8 +142,9 @@ impl Stage {
 
 fn step_of(mount: &Mount) -> Step {
     match mount {
-        Mount::Throwaway { at, layers } => Step::new(at, What::Throwaway(layers.clone())),
-        Mount::Copy { at, layers } => Step::new(at, What::Copy(layers.clone())),
+        Mount::Throwaway { at, layers } | Mount::Copy { at, layers } => {
+            Step::new(at, What::Throwaway(layers.clone()))
+        }
         Mount::Writable { at, folder } => Step::new(at, What::Bind(folder.clone())),
         Mount::ReadOnly { at, source } => Step::new(at, What::ReadOnly(vec![source.clone()])),
     }

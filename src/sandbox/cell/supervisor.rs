@@ -2,8 +2,9 @@
 
 use super::capture::{Capture, Lookout};
 use super::meter::Meter;
+use super::readiness;
 use super::spawn::pidfd;
-use super::trace::{Attempts, Tracer};
+use super::trace::{Listener, Observed};
 use crate::sandbox::wire::{self, Reply, retry};
 use crate::sandbox::{Exit, Job, Limit, Limits, Outcome};
 use anyhow::Result;
@@ -19,13 +20,13 @@ use std::time::Duration;
 /// Most jobs end before their first sample.
 const SAMPLE_EVERY: Duration = Duration::from_millis(10);
 
-pub struct Watch<'a> {
+pub struct Supervisor<'a> {
     pub job: &'a Job,
     pub child: Pid,
     pub socket: &'a UnixStream,
     pub meter: Meter<'a>,
-    pub tracer: Option<&'a Tracer>,
-    pub attempts: &'a mut Attempts,
+    pub listener: Option<&'a Listener>,
+    pub observed: &'a mut Observed,
     pub buffer: &'a mut [u8],
 }
 
@@ -33,17 +34,20 @@ struct Stream<'a> {
     /// `None` once it has ended.
     file: Option<File>,
     capture: Capture,
-    lookout: Option<Lookout<'a>>,
+    stop_at: Option<Lookout<'a>>,
+    ready_at: Option<Lookout<'a>>,
 }
 
-impl Watch<'_> {
-    pub fn finish(mut self, outputs: Vec<File>) -> Result<Outcome> {
+impl Supervisor<'_> {
+    /// A service is ready once it has printed `ready_at`.
+    pub fn finish(mut self, outputs: Vec<File>, ready_at: Option<&str>) -> Result<Outcome> {
         let job = self.job;
         let mut outputs = outputs.into_iter();
         let mut streams = [job.stop_at.as_deref(); 2].map(|stop_at| Stream {
             file: outputs.next(),
             capture: Capture::new(job.keep_bytes),
-            lookout: stop_at.map(Lookout::new),
+            stop_at: stop_at.map(Lookout::new),
+            ready_at: ready_at.map(Lookout::new),
         });
         let exit = self.wait(&mut streams);
         self.meter.usage.wall = self.meter.elapsed();
@@ -68,7 +72,7 @@ impl Watch<'_> {
         let [stdout, stderr] = streams.map(|stream| stream.capture.into_text());
         let stdout = if job.pty { stdout.replace("\r\n", "\n") } else { stdout };
         let foreseen = self.meter.foreseen.is_some();
-        Ok(Outcome { exit, foreseen, stdout, stderr, usage: self.meter.usage, blocked: Vec::new() })
+        Ok(Outcome { foreseen, stdout, stderr, usage: self.meter.usage, ..Outcome::of(exit) })
     }
 
     fn wait(&mut self, streams: &mut [Stream; 2]) -> Result<Exit> {
@@ -82,7 +86,7 @@ impl Watch<'_> {
                 streams[1].fd(),
                 Some(child.as_fd()),
                 Some(self.socket.as_fd()),
-                self.tracer.map(Tracer::fd),
+                self.listener.map(Listener::fd),
             ];
             let [stdout, stderr, ended, told_to_stop, call] =
                 ready(fds, wake.saturating_sub(self.meter.elapsed()))?;
@@ -91,8 +95,8 @@ impl Watch<'_> {
                     return Ok(Exit::Stopped);
                 }
             }
-            if let Some(tracer) = self.tracer.filter(|_| call) {
-                tracer.answer(self.attempts);
+            if let Some(listener) = self.listener.filter(|_| call) {
+                listener.answer(self.observed);
             }
             let now = self.meter.elapsed();
             if ended || now >= wake {
@@ -111,7 +115,7 @@ impl Watch<'_> {
                 self.meter.sample(limits)?;
                 // A job that waits for the tracer waits for this very loop.
                 let sleeps = self.meter.usage.idle > idle
-                    && ready([self.tracer.map(Tracer::fd)], Duration::ZERO)? == [false];
+                    && ready([self.listener.map(Listener::fd)], Duration::ZERO)? == [false];
                 if self.job.foresee && is_asleep != sleeps {
                     is_asleep = !is_asleep;
                     wire::send(self.socket, &Reply::Asleep(is_asleep), &[])?;
@@ -136,7 +140,10 @@ impl Watch<'_> {
         let bytes = &self.buffer[..length];
         self.meter.usage.output += length as u64;
         stream.capture.push(bytes);
-        stream.lookout.as_mut().is_some_and(|lookout| lookout.sees(bytes))
+        if stream.ready_at.take_if(|lookout| lookout.sees(bytes)).is_some() {
+            readiness::tell();
+        }
+        stream.stop_at.as_mut().is_some_and(|lookout| lookout.sees(bytes))
     }
 }
 
