@@ -10,7 +10,9 @@ pub use reach::Reach;
 use crate::board::Setting;
 use crate::cargo::{Built, Doctests, ProjectView, TargetDir};
 use crate::harness::{BuiltTests, TestRunner};
-use crate::judge::{Batch, End, Reliability, RunRequest, SoloRun, TestHistory, TestList};
+use crate::judge::{
+    Batch, End, Observation, Reliability, RunRequest, SoloRun, TestHistory, TestList,
+};
 use crate::model::Engine;
 use crate::workers::{Pool, Worker};
 use anyhow::Result;
@@ -94,6 +96,15 @@ impl Baseline {
         let programs =
             self.broken.iter().map(|it| &self.built.programs[self.list.tests[it.test].group]);
         programs.filter(|it| it.is_doctest).filter_map(|it| it.package.clone()).collect()
+    }
+
+    /// These tests have failed unmutated before, though they may have passed this time.
+    pub fn distrust(&mut self, names: &BTreeSet<String>) {
+        for test in
+            (0..self.list.tests.len()).filter(|&it| names.contains(&self.list.tests[it].name))
+        {
+            self.history.apply(&Observation::Unreliable(test, Reliability::Flaky));
+        }
     }
 
     /// The names of the tests that have a say.

@@ -15,6 +15,10 @@ Examples:
   nsmut run --only-missed        after writing a test, try the misses again
   nsmut show 9f3c                what became of one mutant";
 
+const RUN_HELP: &str = "\
+As in Cargo: --features, --all-features, --no-default-features, --profile, --locked, --offline
+Example: nsmut run --since origin/main -- --skip slow";
+
 /// `list` accepts every option of `run`, and shows those that choose mutants.
 fn hide_if_only_for_run(arg: Arg) -> Arg {
     const SHOWN: &str = "json dir manifest_path package workspace file exclude re exclude_re \
@@ -33,7 +37,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Test the mutants of a Cargo project
-    #[command(after_help = "Example: nsmut run --since origin/main -- --skip slow")]
+    #[command(after_help = RUN_HELP)]
     Run(Request),
     /// Print the mutants that a run would try, without building
     #[command(mut_args = hide_if_only_for_run)]

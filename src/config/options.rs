@@ -1,6 +1,6 @@
 //! The options of a run. Each is a flag of the command line and a key of `nsmut.toml`.
 
-use super::values::{Part, Size, percent, seconds};
+use super::values::{Part, Size, TimeSpan, percent, seconds};
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 use std::num::NonZeroUsize;
@@ -60,22 +60,22 @@ pub struct Options {
     pub shard: Option<Part>,
 
     /// Cargo features to turn on
-    #[arg(long)]
+    #[arg(long, hide = true)]
     pub features: Vec<String>,
     /// Turn on every Cargo feature
-    #[arg(long)]
+    #[arg(long, hide = true)]
     pub all_features: bool,
     /// Turn off the default Cargo features
-    #[arg(long)]
+    #[arg(long, hide = true)]
     pub no_default_features: bool,
     /// Build with this Cargo profile
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", hide = true)]
     pub profile: Option<String>,
     /// Fail if Cargo.lock is out of date
-    #[arg(long)]
+    #[arg(long, hide = true)]
     pub locked: bool,
     /// Fetch no dependencies
-    #[arg(long)]
+    #[arg(long, hide = true)]
     pub offline: bool,
     /// One more argument for `cargo test`
     #[arg(short = 'C', long, value_name = "ARG", allow_hyphen_values = true)]
@@ -106,6 +106,12 @@ pub struct Options {
     #[arg(long, value_name = "SIZE")]
     pub memory: Option<Size>,
 
+    /// End within this time, such as 90s or 10m; the next run goes on
+    #[arg(long, value_name = "TIME")]
+    pub budget: Option<TimeSpan>,
+    /// Stop at the first miss that fails the run
+    #[arg(long)]
+    pub fail_fast: bool,
     /// Pass at this score even with missed mutants
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub min_score: Option<f64>,

@@ -38,6 +38,34 @@ impl From<Size> for String {
     }
 }
 
+/// Written `90s`, `10m` or `1h 30m`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct TimeSpan(pub std::time::Duration);
+
+impl FromStr for TimeSpan {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<TimeSpan, String> {
+        let span = humantime::parse_duration(text).ok().filter(|span| !span.is_zero());
+        span.map(TimeSpan).ok_or(format!("`{text}` is no length of time; write it like 90s or 10m"))
+    }
+}
+
+impl TryFrom<String> for TimeSpan {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<TimeSpan, String> {
+        text.parse()
+    }
+}
+
+impl From<TimeSpan> for String {
+    fn from(span: TimeSpan) -> String {
+        humantime::format_duration(span.0).to_string()
+    }
+}
+
 /// Shard `index` of `count`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -137,6 +165,12 @@ mod tests {
         assert_eq!(auto(&slurm), Ok(Part { index: 3, count: 4 }));
         assert!(auto(&[("JOB_COMPLETION_INDEX", "1")]).unwrap_err().contains("Kubernetes"));
         assert!("2/2".parse::<Part>().unwrap_err().contains("from 0"));
+    }
+
+    #[test]
+    fn a_length_of_time_needs_its_unit() {
+        assert_eq!(String::from("90s".parse::<TimeSpan>().unwrap()), "1m 30s");
+        assert!(["90", "0s", "-1m", ""].iter().all(|bad| bad.parse::<TimeSpan>().is_err()));
     }
 
     #[test]

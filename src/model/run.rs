@@ -18,7 +18,7 @@ pub struct Run {
 #[serde(default)]
 pub struct Report {
     pub format: u32,
-    /// False if the run was interrupted, or stopped by an error.
+    /// False if the run was interrupted, ended early, or stopped by an error.
     pub complete: bool,
     pub versions: Versions,
     pub summary: Score,
@@ -59,11 +59,12 @@ impl Report {
             .collect()
     }
 
-    /// The exit status of a finished run.
+    /// The exit status of the mutants that were judged.
     pub fn status(&self) -> Status {
         let any = |holds: fn(&Finding) -> bool| self.mutants.iter().any(|it| holds(&it.finding));
         let is_enough = self.min_score.is_some_and(|least| self.summary.score >= Some(least));
-        let may_be_idle = self.of_change || self.only_missed || self.shard.is_some();
+        let may_be_idle =
+            self.complete && (self.of_change || self.only_missed || self.shard.is_some());
         if any(|it| it.verdict == Verdict::Error) {
             Status::Internal
         } else if any(|it| it.fault.is_some()) || (any(Finding::is_new_miss) && !is_enough) {

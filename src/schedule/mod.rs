@@ -3,6 +3,10 @@
 //! A worker judges with a copy of the test history. It hands back a verdict and what it observed,
 //! and its copy is brought up to date before its next mutant.
 
+mod estimate;
+
+pub use estimate::estimate;
+
 use crate::engine::{Engines, Route, WorkerState};
 use crate::judge::{Judgement, Observation, Reliability, TestHistory, TestId};
 use crate::plan::Candidate;
@@ -22,6 +26,8 @@ pub trait Sink {
 struct Scheduler<'a> {
     engines: &'a Engines,
     sink: &'a mut dyn Sink,
+    /// The workers from this number on are spares.
+    jobs: usize,
     switched: VecDeque<usize>,
     rebuilt: VecDeque<usize>,
     history: TestHistory,
@@ -34,7 +40,15 @@ struct Scheduler<'a> {
     kills: HashMap<TestId, Vec<usize>>,
 }
 
-/// Judges the candidates in `which`. `hints` holds the last killer of each id.
+/// The places of the candidates, by id. Ids are hashes, so a run that is cut short has started a
+/// fair sample.
+pub fn random_order(candidates: &[Candidate]) -> Vec<usize> {
+    let mut order: Vec<_> = (0..candidates.len()).collect();
+    order.sort_by_key(|&at| &candidates[at].mutant.id);
+    order
+}
+
+/// Judges the candidates in `which`, in about that order. `hints` holds the last killer of each id.
 pub fn judge_all(
     engines: &Engines,
     pool: &mut Pool,
@@ -44,8 +58,18 @@ pub fn judge_all(
 ) -> Result<()> {
     let (switched, rebuilt, observed, states, told, kills) = Default::default();
     let history = engines.baseline.history.clone();
-    let mut scheduler =
-        Scheduler { engines, sink, switched, rebuilt, history, observed, states, told, kills };
+    let mut scheduler = Scheduler {
+        engines,
+        sink,
+        jobs: pool.jobs,
+        switched,
+        rebuilt,
+        history,
+        observed,
+        states,
+        told,
+        kills,
+    };
     scheduler.history.flaky().into_iter().try_for_each(|test| scheduler.void_kills(test))?;
     which.into_iter().try_for_each(|at| scheduler.enqueue(at))?;
     pool.dispatch(&mut scheduler, |worker, (at, mut state)| {
@@ -77,10 +101,15 @@ impl Dispatcher for Scheduler<'_> {
     type Event = (usize, Judgement, WorkerState);
 
     fn next(&mut self, worker: usize) -> Option<Self::Task> {
-        // One worker starts on the rebuilds; the others would only wait for its first build.
-        let at = match worker {
-            0 => self.rebuilt.pop_front().or_else(|| self.switched.pop_front()),
-            _ => self.switched.pop_front().or_else(|| self.rebuilt.pop_back()),
+        // Each worker that rebuilds needs a target folder, so the others help only at the end.
+        let id = |at: &usize| &self.engines.candidates[*at].mutant.id;
+        let is_due = self.rebuilt.front().map(id) < self.switched.front().map(id);
+        // The first rebuild also makes the plain build, which should not be left for last.
+        let at = if worker == 0 && (is_due || !self.told.contains_key(&0)) {
+            self.rebuilt.pop_front().or_else(|| self.switched.pop_front())
+        } else {
+            let is_spare = worker >= self.jobs;
+            self.switched.pop_front().or_else(|| (!is_spare).then(|| self.rebuilt.pop_front())?)
         }?;
         let told = self.told.insert(worker, self.observed.len()).unwrap_or(self.observed.len());
         let mut state = self

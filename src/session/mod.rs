@@ -3,6 +3,7 @@
 mod base;
 mod bounds;
 mod choice;
+mod early_end;
 mod run;
 mod shell;
 mod tally;

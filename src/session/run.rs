@@ -1,6 +1,7 @@
 //! One run, from the snapshot to the last verdict.
 
 use super::Session;
+use super::early_end::EarlyEnd;
 use super::tally::Tally;
 use crate::model::{Engine, Event, Finding, Report, Run, Shard, Status, Stop, Verdict, count};
 use crate::plan::Candidate;
@@ -26,12 +27,15 @@ pub struct Ended {
 impl Session {
     /// Judges the mutants that the settings ask for. The report counts its time from `started`.
     pub fn run(&mut self, mode: RunMode, started: Instant) -> Result<Ended> {
-        let mut tally = Tally::new(&self.project, self.progress.clone())?;
+        let budget = self.project.settings.options.budget.map(|it| it.0);
+        let early_end = EarlyEnd::new(self.spec.cancel.clone(), started, budget);
+        let mut tally = Tally::new(&self.project, self.progress.clone(), early_end.clone())?;
         let result = self.judge(&mut tally, mode);
         let is_idle =
             result.as_ref().is_err_and(|it| Status::of(it) == Some(Status::NothingTested));
         let (run, stored) = tally.end(result.is_ok() || is_idle, started);
         let status = match result {
+            Err(_) if early_end.has_come() => stored.map(|()| run.report.status()),
             Err(_) if self.spec.cancel.is_cancelled() => Ok(Status::Interrupted),
             result => result.and(stored).map(|()| run.report.status()),
         };
@@ -60,6 +64,10 @@ impl Session {
         (tally.report.unchecked, tally.report.tests) = (choice.unchecked, stored.tests.clone());
         tally.journal =
             (mode == RunMode::Stored).then(|| Journal::start(&path, &stored)).transpose()?;
+        if mode == RunMode::Stored {
+            // If this run is killed, the report of the last one must not pass for its own.
+            self.output.save(&Run { report: tally.report.clone(), ..Run::default() })?;
+        }
         tally.known = known.as_ref().map(Report::misses).unwrap_or_default();
         tally.earlier_misses = stored.misses.clone().unwrap_or_default();
         (tally.candidates, tally.killers_at_base) =
@@ -77,16 +85,18 @@ impl Session {
                 tally.count(candidate, finding);
             }
         }
-        // A test that turns out flaky voids its stored kills too, so those may need a second round.
-        while let open = tally.open()
+        // A budget may take several rounds, and so may a flaky test, which voids stored kills too.
+        while let open = tally.next_round()
             && !open.is_empty()
         {
-            let (all, engines) =
-                ((0..open.len()).collect::<Vec<_>>(), self.engines(&builder, open, mode)?);
+            let all = schedule::random_order(&open);
+            let mut engines = self.engines(&builder, open, mode)?;
+            engines.baseline.distrust(&tally.flaky);
             engines.baseline.accept(options.skip_failing_tests, &progress)?;
             tally.report.tests = engines.baseline.judging_tests();
             tally.store(&Record::Tests(tally.report.tests.clone()))?;
             progress.stage("Testing", count(all.len(), "mutant"));
+            tally.knows_unreached = all.len() == tally.open().count();
             schedule::judge_all(&engines, &mut self.pool, all, &stored.hints, tally)?;
         }
         Ok(())

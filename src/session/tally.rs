@@ -2,12 +2,15 @@
 
 use super::base::Killers;
 use super::bounds;
+use super::early_end::EarlyEnd;
 use crate::judge::Judgement;
-use crate::model::{Event, FORMAT, Finding, Judged, Report, Run, Score, Versions};
+use crate::model::{
+    Estimate, Event, FORMAT, Finding, Judged, Report, Run, Score, Verdict, Versions,
+};
 use crate::plan::{self, Candidate};
 use crate::progress::Progress;
 use crate::project::Project;
-use crate::schedule::Sink;
+use crate::schedule::{self, Sink};
 use crate::store::{Journal, Record};
 use anyhow::Result;
 use std::collections::{BTreeSet, HashMap};
@@ -26,12 +29,18 @@ pub struct Tally {
     pub killers_at_base: Killers,
     /// Those of the last run.
     pub earlier_misses: BTreeSet<String>,
+    /// The tests that have failed unmutated.
+    pub flaky: BTreeSet<String>,
+    /// No candidate without a verdict is unreached.
+    pub knows_unreached: bool,
     findings: HashMap<String, Finding>,
+    fails_fast: bool,
+    early_end: EarlyEnd,
     progress: Progress,
 }
 
 impl Tally {
-    pub fn new(project: &Project, progress: Progress) -> Result<Tally> {
+    pub fn new(project: &Project, progress: Progress, early_end: EarlyEnd) -> Result<Tally> {
         let (candidates, journal, known, killers_at_base, earlier_misses, findings) =
             Default::default();
         let report = blank_report(project)?;
@@ -42,7 +51,11 @@ impl Tally {
             known,
             killers_at_base,
             earlier_misses,
+            flaky: BTreeSet::new(),
+            knows_unreached: false,
             findings,
+            fails_fast: project.settings.options.fail_fast,
+            early_end,
             progress,
         })
     }
@@ -52,9 +65,17 @@ impl Tally {
     }
 
     /// The candidates that have no verdict.
-    pub fn open(&self) -> Vec<Candidate> {
-        let open = self.candidates.iter().filter(|it| !self.findings.contains_key(&it.mutant.id));
-        open.cloned().collect()
+    pub fn open(&self) -> impl Iterator<Item = &Candidate> {
+        self.candidates.iter().filter(|it| !self.findings.contains_key(&it.mutant.id))
+    }
+
+    /// Those of them to build next: all, or a random sample that fits the budget.
+    pub fn next_round(&self) -> Vec<Candidate> {
+        let mut ids: Vec<_> = self.open().map(|it| &it.mutant.id).collect();
+        let judged = self.findings.values().filter(|it| !it.reused).count();
+        ids.sort();
+        ids.truncate(self.early_end.next_sample(ids.len(), judged));
+        self.open().filter(|it| Some(&&it.mutant.id) <= ids.last()).cloned().collect()
     }
 
     /// Counts a verdict that needs no storing.
@@ -67,8 +88,29 @@ impl Tally {
         }
         finding.fault = plan::fault(candidate, &finding);
         self.findings.insert(id.clone(), finding.clone());
+        if self.fails_fast && self.is_lost(&finding) {
+            self.early_end.end_now();
+        }
         let judged = Box::new(Judged { mutant: candidate.mutant.clone(), finding });
         self.progress.emit(Event::Judged { judged, source: candidate.source.clone() });
+    }
+
+    /// Whether the run fails with this finding, whatever becomes of the open mutants.
+    fn is_lost(&self, finding: &Finding) -> bool {
+        let best_score = || {
+            let verdicts = self.findings.values().map(|it| it.verdict);
+            Score::of(verdicts.chain(self.open().map(|_| Verdict::Killed))).score
+        };
+        finding.fault.is_some()
+            || (finding.is_new_miss()
+                && self.report.min_score.is_none_or(|least| best_score() < Some(least)))
+    }
+
+    fn estimate(&self) -> Option<(f64, Estimate)> {
+        let verdict = |at: usize| Some(self.findings.get(&self.candidates[at].mutant.id)?.verdict);
+        let verdicts: Vec<_> =
+            schedule::random_order(&self.candidates).into_iter().map(verdict).collect();
+        schedule::estimate(&verdicts, self.knows_unreached)
     }
 
     /// Ends the run, and says whether its end was stored.
@@ -76,6 +118,7 @@ impl Tally {
         // What an unfinished run did not get to is still missed, for `--only-missed`.
         let mut misses = std::mem::take(&mut self.earlier_misses);
         misses.retain(|id| !complete && !self.findings.contains_key(id));
+        let estimate = (!complete).then(|| self.estimate()).flatten();
         let mut run = Run { report: std::mem::take(&mut self.report), ..Run::default() };
         for Candidate { mutant, source, .. } in self.candidates.iter() {
             if let Some(finding) = self.findings.remove(&mutant.id) {
@@ -85,6 +128,9 @@ impl Tally {
         }
         let report = &mut run.report;
         report.summary = Score::of(report.mutants.iter().map(|it| it.finding.verdict));
+        if let Some((score, interval)) = estimate {
+            (report.summary.score, report.summary.estimate) = (Some(score), Some(interval));
+        }
         (report.complete, report.timings) = (complete, self.progress.take_timings());
         (report.planned, report.seconds) = (self.candidates.len(), started.elapsed().as_secs_f64());
         misses.extend(report.misses());
@@ -105,6 +151,7 @@ impl Sink for Tally {
 
     fn flaky(&mut self, test: &str) -> Result<()> {
         self.findings.retain(|_, finding| !finding.killed_by.iter().any(|killer| killer == test));
+        self.flaky.insert(test.into());
         self.store(&Record::Flaky(test.into()))
     }
 }

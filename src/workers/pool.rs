@@ -19,7 +19,7 @@ pub struct Pool {
     spec: Arc<Spec>,
     turns: Arc<Turns>,
     /// How many compute at once. The others are spares.
-    jobs: usize,
+    pub jobs: usize,
     /// Each starts when it first gets a task.
     workers: Vec<Option<Worker>>,
 }

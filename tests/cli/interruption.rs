@@ -7,10 +7,10 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-/// The last mutant, `is_old` as `false`, makes its test wait for as long as `--timeout` allows.
+/// The last mutant, `is_old` as `true`, makes its test wait for as long as `--timeout` allows.
 fn slow_project() -> Project {
-    let wait = "#[test]\nfn waits() {\n    while !subject::is_old(100) {\n        \
-                std::thread::park();\n    }\n}\n";
+    let wait = "#[test]\nfn waits() {\n    while subject::is_old(1) {\n        \
+                std::thread::sleep(std::time::Duration::from_millis(10));\n    }\n}\n";
     Project::with(&[("tests/it.rs", &format!("{TEST}{wait}"))])
 }
 
@@ -61,8 +61,9 @@ fn after_kill_9_and_a_torn_line_the_next_run_keeps_what_was_finished() {
     let run = start(&project, "--timeout 600");
     wait_for_verdicts(&project, 3);
     assert_eq!(stop(run, Signal::SIGKILL), None);
+    assert_eq!(project.report("target/nsmut").0["complete"], false);
     project.append("target/nsmut/journal.jsonl", "{\"verdict\":{\"id\":\"9f");
-    assert_eq!(project.run("--timeout 600 -E 'is_old.*false'", 2).reused(), 3);
+    assert_eq!(project.run("--timeout 600 -E 'is_old.*true'", 2).reused(), 3);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod bad_input;
 mod choosing;
 mod commands;
+mod early_end;
 mod in_diff;
 mod interruption;
 mod places;
