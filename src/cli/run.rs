@@ -3,6 +3,7 @@
 use super::args::{Place, Request};
 use super::supervise::Supervisor;
 use crate::cargo::Workspace;
+use crate::config::MessageFormat;
 use crate::model::{Event, Status};
 use crate::project::Project;
 use crate::report::{self, Console, Messages, Package};
@@ -26,15 +27,23 @@ pub fn run(request: Request) -> Result<Status> {
 
 /// Standard output goes to whichever format the options ask for.
 fn console_for(Project { settings, workspace, .. }: &Project) -> Console {
-    if settings.options.format.is_some() {
-        Console::aside()
-    } else if settings.options.prints_messages() {
-        let packages = workspace.members.iter().cloned();
-        let packages = packages.map(|it| Package { id: it.id, dir: it.dir, targets: it.targets });
-        Console::with_messages(Messages::new(workspace.root.clone(), packages.collect()))
-    } else {
-        Console::default()
-    }
+    let options = &settings.options;
+    let console = match options.message_format {
+        _ if options.format.is_some() => Console::aside(),
+        None | Some(MessageFormat::Human) => Console::default(),
+        Some(form) => {
+            let packages = workspace.members.iter().cloned();
+            let packages =
+                packages.map(|it| Package { id: it.id, dir: it.dir, targets: it.targets });
+            let is_coloured = form == MessageFormat::JsonDiagnosticRenderedAnsi;
+            Console::with_messages(Messages::new(
+                workspace.root.clone(),
+                packages.collect(),
+                is_coloured,
+            ))
+        }
+    };
+    console.within(options.budget.map(|it| it.0))
 }
 
 /// One run, with its reports.

@@ -6,7 +6,7 @@ mod options;
 mod values;
 
 pub use file::{Check, HandWritten, Tables};
-pub use options::{EngineChoice, Options};
+pub use options::{EngineChoice, MessageFormat, Options};
 pub use values::Part;
 
 use crate::model::Stop;

@@ -141,19 +141,15 @@ pub enum EngineChoice {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum MessageFormat {
     Human,
-    // What rust-analyzer and bacon ask Cargo for.
-    #[value(alias = "json-diagnostic-rendered-ansi")]
     Json,
+    /// With colours in the rendered text.
+    JsonDiagnosticRenderedAnsi,
 }
 
 impl Options {
-    pub fn prints_messages(&self) -> bool {
-        self.message_format == Some(MessageFormat::Json)
-    }
-
     /// Makes every path absolute.
     pub fn anchored(mut self, base: &Path) -> Options {
         let paths = [

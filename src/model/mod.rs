@@ -1,6 +1,7 @@
 //! The nouns of a run. Depends on no other module.
 
 mod advice;
+mod coverage;
 mod event;
 mod mutant;
 mod names;
@@ -11,6 +12,7 @@ mod unchecked;
 mod verdict;
 
 pub use advice::{Place, TestPlace, Why, WhyKind};
+pub use coverage::Coverage;
 pub use event::Event;
 pub use mutant::Mutant;
 pub use names::{count, test_name};

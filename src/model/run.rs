@@ -1,4 +1,4 @@
-use super::{Finding, Lines, Mutant, Score, Status, Verdict};
+use super::{Coverage, Finding, Lines, Mutant, Score, Status, Verdict};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -43,6 +43,8 @@ pub struct Report {
     pub shard: Option<Shard>,
     pub seconds: f64,
     pub timings: Vec<Timing>,
+    #[serde(skip_serializing_if = "Coverage::is_empty")]
+    pub coverage: Coverage,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -107,6 +109,9 @@ pub struct Timing {
     pub stage: String,
     /// Summed over the workers that took part.
     pub seconds: f64,
+    /// For how long any of them was at it.
+    #[serde(default)]
+    pub wall: Option<f64>,
 }
 
 /// The forms in which a run can be printed.

@@ -19,13 +19,15 @@ pub struct Package {
 pub struct Messages {
     root: PathBuf,
     packages: Vec<Package>,
+    /// `rendered` keeps its colours, by which older versions of bacon know a warning.
+    is_coloured: bool,
     /// The ids of the mutants that this round has told of.
     told: HashSet<String>,
 }
 
 impl Messages {
-    pub fn new(root: PathBuf, packages: Vec<Package>) -> Messages {
-        Messages { root, packages, told: HashSet::new() }
+    pub fn new(root: PathBuf, packages: Vec<Package>, is_coloured: bool) -> Messages {
+        Messages { root, packages, is_coloured, told: HashSet::new() }
     }
 
     /// Nothing for a mutant that is in order, or that this round has told of.
@@ -50,7 +52,7 @@ impl Messages {
         message["code"] =
             json!({ "code": format!("nsmut::{}", finding.verdict.name()), "explanation": null });
         message["children"] = children.into();
-        message["rendered"] = super::terminal::as_rustc(level, judged, saved).into();
+        message["rendered"] = self.rendered(super::terminal::as_rustc(level, judged, saved));
         let mut record = self.compiler_message(&mutant.file, message);
         record["mutant"] = json!(judged);
         json::line(&record)
@@ -75,11 +77,16 @@ impl Messages {
             let top = Mutant { file: "Cargo.toml".into(), ..Mutant::default() };
             let said = format!("nsmut: {}", text::output(error));
             let mut message = diagnostic("error", &said, vec![span(&top, "")]);
-            message["rendered"] = format!("error: {said}\n").into();
+            message["rendered"] = self.rendered(super::terminal::as_rustc_error(&said));
             json::line(&self.compiler_message(&top.file, message))
         });
         failure.unwrap_or_default()
             + &json::line(&json!({ "reason": "build-finished", "success": success }))
+    }
+
+    fn rendered(&self, styled: String) -> Value {
+        if self.is_coloured { styled } else { anstream::adapter::strip_str(&styled).to_string() }
+            .into()
     }
 
     fn compiler_message(&self, file: &str, message: Value) -> Value {

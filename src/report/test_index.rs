@@ -15,7 +15,7 @@ impl<'a> TestIndex<'a> {
         let named =
             findings.flat_map(|finding| finding.killed_by.iter().chain(&finding.covered_by));
         let (mut names, mut numbers) = (Vec::new(), HashMap::new());
-        for name in report.tests.iter().chain(named) {
+        for name in report.tests.iter().chain(named).chain(&report.coverage.tests) {
             numbers.entry(&**name).or_insert_with(|| {
                 names.push(&**name);
                 names.len() - 1

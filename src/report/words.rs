@@ -1,7 +1,9 @@
 //! The phrases that all formats share. They may hold users' text, which each format escapes.
 
 use super::text;
-use crate::model::{BlockedKind, Finding, Judged, Mutant, Report, Score, Verdict, Why, WhyKind};
+use crate::model::{
+    BlockedKind, Finding, Judged, Mutant, Report, Score, Timing, Verdict, Why, WhyKind,
+};
 
 pub const SUGGESTED: &str = "Suggested test (it pins today's behaviour)";
 
@@ -153,6 +155,19 @@ pub fn score(report: &Report) -> String {
         Some(least) => format!("{sentence}, which meets the minimum of {least}%"),
         None => sentence,
     }
+}
+
+/// A table's rows, from its heading on: wall time, worker time and stage. Only a stage whose workers
+/// were timed one by one has the second. Stages can overlap.
+pub fn timings(report: &Report) -> Vec<[String; 3]> {
+    let time = |seconds: Option<f64>| seconds.map_or(String::new(), |it| format!("{it:.2}s"));
+    let stage = |Timing { stage, seconds, wall }: &Timing| {
+        let differs = |summed: &f64| wall.is_none_or(|wall| (summed - wall).abs() >= 0.01);
+        [time(*wall), time(Some(*seconds).filter(differs)), text::line(stage).into()]
+    };
+    let heading = ["wall", "workers", ""].map(String::from);
+    let whole = [time(Some(report.seconds)), String::new(), "the whole run".into()];
+    [heading].into_iter().chain(report.timings.iter().map(stage)).chain([whole]).collect()
 }
 
 /// Why the counts are not those of the whole project.

@@ -60,7 +60,7 @@ fn a_run_that_cannot_judge_gives_an_error_that_an_editor_can_place() {
 }
 
 fn console() -> Console {
-    Console::with_messages(Messages::new("/shop".into(), Vec::new()))
+    Console::with_messages(Messages::new("/shop".into(), Vec::new(), false))
 }
 
 #[test]
@@ -93,6 +93,13 @@ fn a_miss_is_printed_as_soon_as_it_is_known() {
     let line: Value = serde_json::from_str(&out).unwrap();
     assert_eq!(line["message"]["children"][0]["message"], "missing input: `a` always equalled `b`");
     assert_eq!(line["mutant"]["why"]["kind"], "no_input");
+}
+
+#[test]
+fn the_rendered_text_has_rustcs_colours_if_asked() {
+    let messages = || Messages::new("/shop".into(), Vec::new(), true);
+    let (out, _) = output(&mut child(|| tell(&mut Console::with_messages(messages()), &varied())));
+    assert!(out.contains(r#""rendered":"\u001b[1m\u001b[33mwarning\u001b[0m"#), "{out}");
 }
 
 #[test]

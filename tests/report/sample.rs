@@ -130,7 +130,10 @@ pub fn varied() -> Run {
     let report = &mut run.report;
     (report.kill_matrix, report.of_change, report.git_prefix) = (true, true, "my shop/".into());
     report.unchecked = vec![Lines { reason: Reason::Excluded, ..Lines::new("src/lib.rs", 9, 9) }];
-    report.timings = vec![Timing { stage: "build".into(), seconds: 1.5 }];
+    report.timings = vec![
+        Timing { stage: "build".into(), seconds: 1.5, wall: Some(1.5) },
+        Timing { stage: "switched mutants".into(), seconds: 2.5, wall: Some(1.25) },
+    ];
     run
 }
 

@@ -45,8 +45,8 @@ fn a_long_list_is_cut_and_leaves_room_for_survivors() {
     assert_eq!(entries("Further misses are left"), 1);
     let summary = &out[out.find("\nMissed\n").unwrap()..];
     assert!(summary.lines().count() <= 40, "{summary}");
-    assert!(summary.contains("… and 470 more, with 1880 mutants, in the report"), "{summary}");
-    assert_eq!(summary.matches(" and 3 more\n").count(), 30);
+    assert!(summary.contains("… and 472 more, with 1888 mutants, in the report"), "{summary}");
+    assert_eq!(summary.matches(" and 3 more\n").count(), 28);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_shard_does_not_list_the_lines_that_it_left_to_others() {
 }
 
 #[test]
-fn a_terminal_gets_a_bar_with_an_estimate_and_colour_unless_refused() {
+fn a_terminal_gets_a_bar_and_colour_unless_refused() {
     let run = large(1, 5, |_| Verdict::Killed);
     let on_a_terminal = |no_color| {
         let mut command = child(|| watch(&run));
@@ -85,7 +85,7 @@ fn a_terminal_gets_a_bar_with_an_estimate_and_colour_unless_refused() {
         screen[screen.find("own output").unwrap()..].to_owned()
     };
     let (coloured, plain) = (on_a_terminal(""), on_a_terminal("1"));
-    assert!(coloured.contains("=>") && coloured.contains("/20, 0 missed, about "), "{coloured}");
+    assert!(coloured.contains("=>") && coloured.contains("/20 mutants, 0 missed, "), "{coloured}");
     let colour = regex::Regex::new("\x1b\\[[0-9;]*m").unwrap();
     assert!(colour.is_match(&coloured) && !colour.is_match(&plain), "{plain:?}");
 }

@@ -1,6 +1,6 @@
 //! What the page's script reads.
 
-use crate::model::{Engine, Finding, Judged, Run, Timing, Verdict, Versions};
+use crate::model::{Engine, Finding, Judged, Run, Verdict, Versions};
 use crate::report::source::Sources;
 use crate::report::test_index::TestIndex;
 use crate::report::{causes, digest, text, words};
@@ -20,12 +20,15 @@ pub struct Data<'a> {
     complete: bool,
     caveats: Vec<String>,
     knows_all_killers: bool,
-    timings: &'a [Timing],
+    timings: Vec<[String; 3]>,
     unchecked: Vec<(Cow<'a, str>, usize, usize, &'static str)>,
     suggested: &'static str,
     /// Name, class and meaning.
     verdicts: [(Verdict, &'static str, &'static str); Verdict::ALL.len()],
     tests: Vec<Cow<'a, str>>,
+    /// The number of the test for each bit of a set, and the sets that mutants refer to.
+    bits: Vec<usize>,
+    sets: BTreeMap<usize, &'a str>,
     files: Vec<File<'a>>,
 }
 
@@ -54,6 +57,9 @@ struct Mutant<'a> {
     killers: Vec<usize>,
     runners: Vec<usize>,
     runner_count: usize,
+    /// Where to find all the runners, if `runners` names only some.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    set: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -83,8 +89,15 @@ impl<'a> Data<'a> {
         for (rank, cause) in causes.iter().enumerate() {
             ranks.extend(cause.misses.iter().map(|it| (&it.mutant.id, rank)));
         }
+        let (coverage, mut sets) = (&report.coverage, BTreeMap::new());
         for judged in &report.mutants {
-            let shown = mutant(judged, ranks.get(&judged.mutant.id).copied(), &sources, &tests);
+            let Judged { mutant: crate::model::Mutant { id, .. }, finding } = judged;
+            let is_cut =
+                finding.verdict.is_missed() && finding.covered_by.len() < finding.covered_by_count;
+            let set = coverage.mutants.get(id).copied().filter(|_| is_cut);
+            sets.extend(set.and_then(|set| Some((set, &**coverage.sets.get(set)?))));
+            let shown =
+                Mutant { set, cause: ranks.get(id).copied(), ..mutant(judged, &sources, &tests) };
             files.entry(&judged.mutant.file).or_default().push(shown);
         }
         let file = |(path, mutants)| File {
@@ -107,12 +120,14 @@ impl<'a> Data<'a> {
             complete: report.complete,
             caveats: words::caveats(report),
             knows_all_killers: digest::knows_all_killers(report),
-            timings: &report.timings,
+            timings: words::timings(report),
             unchecked: unchecked.collect(),
             suggested: words::SUGGESTED,
             verdicts: Verdict::ALL
                 .map(|verdict| (verdict, class(verdict), words::meaning(verdict))),
             tests: tests.names.iter().map(|name| text::line(name)).collect(),
+            bits: tests.numbers(&coverage.tests).collect(),
+            sets,
             files: files.into_iter().map(file).collect(),
         }
     }
@@ -141,12 +156,7 @@ fn diff(mutant: &crate::model::Mutant) -> Cow<'_, str> {
     }
 }
 
-fn mutant<'a>(
-    judged: &'a Judged,
-    cause: Option<usize>,
-    sources: &Sources,
-    tests: &TestIndex,
-) -> Mutant<'a> {
+fn mutant<'a>(judged: &'a Judged, sources: &Sources, tests: &TestIndex) -> Mutant<'a> {
     let Judged { mutant, finding } = judged;
     let Finding { verdict, engine, known, reused, .. } = *finding;
     let span = sources.span(mutant);
@@ -170,7 +180,8 @@ fn mutant<'a>(
         alerts: alerts.map(|alert| text::output(&alert)).collect(),
         advice: words::advice(finding).iter().map(|it| text::output(it)).collect(),
         suggested: finding.suggested_test.as_deref().map(text::output),
-        cause,
+        cause: None,
+        set: None,
         known,
         reused,
     }

@@ -1,22 +1,41 @@
 //! Follows a run, and shows each miss as soon as it is known.
 
+use super::gauge::Gauge;
+use super::meter::{Meter, Reading};
 use super::misses::Misses;
-use super::progress::Progress;
 use super::{GOOD, WARN, labelled, print, summary};
 use crate::model::{Event, Judged, Run, Status};
 use crate::report::{Messages, text};
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 /// The terminal or log during a run. Stages, warnings and progress go to standard error; misses
 /// and the summary to standard output.
-#[derive(Default)]
 pub struct Console {
-    progress: Progress,
+    started: Instant,
+    budget: Option<Duration>,
+    meter: Meter,
+    gauge: Gauge,
     misses: Misses,
     is_aside: bool,
     messages: Option<Messages>,
+}
+
+impl Default for Console {
+    fn default() -> Console {
+        let (budget, meter, gauge, misses) = Default::default();
+        Console {
+            started: Instant::now(),
+            budget,
+            meter,
+            gauge,
+            misses,
+            is_aside: false,
+            messages: None,
+        }
+    }
 }
 
 impl Console {
@@ -30,15 +49,23 @@ impl Console {
         Console { messages: Some(messages), ..Console::aside() }
     }
 
+    /// One whose runs end within this time, however much is left.
+    pub fn within(self, budget: Option<Duration>) -> Console {
+        Console { budget, ..self }
+    }
+
     pub fn event(&mut self, event: &Event) {
+        let now = self.started.elapsed();
         match event {
             Event::Stage { verb, detail } => {
                 self.end_burst();
-                self.status(&format!("{GOOD}{verb:>12}{GOOD:#} {}\n", text::line(detail)));
+                let detail = text::line(detail);
+                self.status(&format!("{GOOD}{verb:>12}{GOOD:#} {detail}\n"));
+                self.meter.stage(now, verb, detail.into());
             }
-            Event::Progress { .. } => {}
+            Event::Progress { done, total } => self.meter.steps(now, *done, *total),
             Event::TestOutput(output) => super::echo(output),
-            Event::Planned { mutants } => self.progress.plan(*mutants),
+            Event::Planned { mutants } => self.meter.plan(*mutants),
             Event::Judged { judged, source } => self.judged(judged, source),
             Event::Warning(message) => self.status(&labelled(WARN, "warning", message)),
         }
@@ -48,22 +75,24 @@ impl Console {
     pub fn tick(&mut self) {
         let due = self.misses.tick();
         self.result(&due);
-        if let Some(line) = self.progress.tick() {
-            self.status(&format!("{GOOD}{:>12}{GOOD:#} {line}\n", "Judged"));
+        let reading = self.meter.read(self.started.elapsed(), self.budget);
+        if let Some(Reading { verb, text, .. }) = reading.and_then(|it| self.gauge.show(it)) {
+            self.status(&format!("{GOOD}{verb:>12}{GOOD:#} {text}\n"));
         }
     }
 
     /// Ends the progress bar and prints the summary, which points to `html`.
     pub fn summary(&mut self, run: &Run, html: &Path, timings: bool) {
         self.end_burst();
-        (self.progress, self.misses) = Default::default();
+        (self.meter, self.gauge, self.misses) = Default::default();
         self.result(&summary::render(&run.report, html, timings));
         self.message(|messages| messages.summary(run));
     }
 
     /// Call last in each run, however it ended. The console is then ready for another.
     pub fn finish(&mut self, ending: &anyhow::Result<Status>) {
-        (self.progress, self.misses) = Default::default();
+        (self.meter, self.gauge, self.misses) = Default::default();
+        self.started = Instant::now();
         let error = ending.as_ref().err().map(|error| format!("{error:#}"));
         let success = matches!(ending, Ok(Status::Passed));
         self.message(|messages| messages.finished(success, error.as_deref()));
@@ -71,7 +100,7 @@ impl Console {
 
     fn judged(&mut self, judged: &Judged, source: &Arc<str>) {
         self.message(|messages| messages.judged(judged, source));
-        let earlier = self.progress.record(judged);
+        let earlier = self.meter.record(self.started.elapsed(), judged);
         if judged.finding.is_new_miss() && earlier != Some(judged.finding.verdict) {
             let due = self.misses.add(judged, source);
             self.result(&due);
@@ -85,13 +114,13 @@ impl Console {
 
     fn message(&mut self, lines: impl FnOnce(&mut Messages) -> String) {
         if let Some(lines) = self.messages.as_mut().map(lines).filter(|it| !it.is_empty()) {
-            let _ = self.progress.suspend(|| print(io::stdout(), &lines));
+            let _ = self.gauge.suspend(|| print(io::stdout(), &lines));
         }
     }
 
     // A run goes on when nobody can watch it: its verdicts are in the report.
     fn status(&self, styled: &str) {
-        let _ = self.progress.suspend(|| print(io::stderr(), styled));
+        let _ = self.gauge.suspend(|| print(io::stderr(), styled));
     }
 
     fn result(&self, styled: &str) {
@@ -100,6 +129,6 @@ impl Console {
         } else if self.is_aside {
             return self.status(styled);
         }
-        let _ = self.progress.suspend(|| print(io::stdout(), styled));
+        let _ = self.gauge.suspend(|| print(io::stdout(), styled));
     }
 }

@@ -11,11 +11,14 @@ pub fn miss(judged: &Judged, source: &str) -> String {
     render(&judged.mutant, source, heading, label, &words::grounds(judged))
 }
 
-/// Without colour, and under a level of rustc's, by which tools know a diagnostic.
+/// Under a level of rustc's, by which tools know a diagnostic.
 pub fn as_rustc(level: &str, judged: &Judged, source: &str) -> String {
     let (label, title) = (words::replacement(&judged.mutant), words::headline(judged));
-    let styled = render(&judged.mutant, source, (level, &title), label, &words::grounds(judged));
-    anstream::adapter::strip_str(&styled).to_string()
+    render(&judged.mutant, source, (level, &title), label, &words::grounds(judged))
+}
+
+pub fn as_rustc_error(message: &str) -> String {
+    Renderer::styled().render(&[Group::with_title(Level::ERROR.primary_title(message))]) + "\n"
 }
 
 /// One entry for all the mutants of an unreached branch or function.
@@ -40,7 +43,8 @@ fn render(
     let (source, path, id) =
         (Source::new(source), text::line(&mutant.file), text::line(words::short_id(mutant)));
     let title = text::cut(&text::line(title), 300).into_owned();
-    let title = Level::WARNING.with_name(level).primary_title(title);
+    let style = if level == "error" { Level::ERROR } else { Level::WARNING };
+    let title = style.with_name(level).primary_title(title);
     let group = match source.excerpt(mutant) {
         Some((lines, span)) => {
             let mark = AnnotationKind::Primary.span(span).label(label);

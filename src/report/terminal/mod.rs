@@ -2,13 +2,15 @@
 
 mod console;
 mod diagnostic;
+mod gauge;
+mod meter;
 mod misses;
-mod progress;
+mod pace;
 mod show;
 mod summary;
 
 pub use console::Console;
-pub(super) use diagnostic::as_rustc;
+pub(super) use diagnostic::{as_rustc, as_rustc_error};
 pub use show::show;
 
 use super::text;

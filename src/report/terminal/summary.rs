@@ -7,7 +7,7 @@ use crate::report::{text, words};
 use std::path::Path;
 
 /// For the entries of all sections. With the titles and the score, that is about one screen.
-const MOST_LINES: usize = 30;
+const MOST_LINES: usize = 28;
 /// The entries that a failing section gets for each one of another section.
 const FAILING_SHARE: usize = 4;
 
@@ -16,8 +16,9 @@ pub fn render(report: &Report, html: &Path, timings: bool) -> String {
     let mut styled = lists(&sections);
     if timings {
         styled += &format!("{BOLD}Timings{BOLD:#}\n");
-        for timing in &report.timings {
-            styled += &format!("  {:>8.2}s  {}\n", timing.seconds, text::line(&timing.stage));
+        for [wall, workers, stage] in words::timings(report) {
+            styled += format!("  {wall:>9} {workers:>9}  {stage}").trim_end();
+            styled += "\n";
         }
         styled += "\n";
     }

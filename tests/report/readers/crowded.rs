@@ -1,7 +1,7 @@
 //! A run with two files, long names and many tests.
 
 use crate::sample::{SOURCE, id, mutant, run_of};
-use nsmut::model::{Judged, Mutant, Run, Verdict};
+use nsmut::model::{Coverage, Judged, Mutant, Run, Verdict};
 
 const PEEK: &str = "<impl Iterator for Tokenizer<'a>>::peek_at_the_next_word";
 const PUSH: &str = "<impl Iterator for Tokenizer<'a>>::push_back_the_last_word";
@@ -17,7 +17,7 @@ pub fn run() -> Run {
     };
     let survived = |function, line, old, new| {
         let mut judged = mutant(function, line, old, new, Verdict::Survived);
-        (judged.finding.covered_by, judged.finding.covered_by_count) = (tests[..100].to_vec(), 100);
+        (judged.finding.covered_by, judged.finding.covered_by_count) = (tests[..3].to_vec(), 110);
         judged
     };
     let elsewhere = |mut judged: Judged| {
@@ -39,6 +39,9 @@ pub fn run() -> Run {
         elsewhere(killed(10, "local", &[4])),
     ];
     let mut run = run_of(mutants, SOURCE);
+    let reached =
+        run.report.mutants.iter().map(|it| (it.mutant.id.clone(), Vec::from_iter(10..120)));
+    run.report.coverage = Coverage::new(tests.iter().rev().cloned().collect(), reached);
     (run.report.tests, run.report.kill_matrix) = (tests, true);
     run
 }

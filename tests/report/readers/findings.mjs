@@ -14,9 +14,10 @@ onPage("varied", "a survivor says why, where to test it, and with what", async (
   await sees("#detail h2", "replace + with - in fee");
 });
 
-onPage("crowded", "the further tests of a mutant unfold", async ({ page, sees }) => {
+onPage("crowded", "the further tests of a miss unfold, beyond those that its finding names", async ({ page, sees }) => {
   await page.click("#view .row");
-  await page.click("#detail >> text=and 95 more");
+  await page.click("#detail >> text=and 105 more");
+  assert.equal(await page.locator("#detail a:has-text('case_11')").count(), 0);
   await page.click("#detail a:has-text('case_099')");
   await sees("#scope", /killed by .*case_099/);
 });

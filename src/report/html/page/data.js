@@ -16,9 +16,15 @@ function urgency({ kind, alerts, known, blocked }) {
 
 const needsLook = (mutant) => mutant.urgency <= 2;
 
+/** A set has a bit for each test, four to a hex digit. */
+const testsIn = (set) => run.bits.filter((_, bit) => parseInt(set[bit >> 2] ?? "0", 16) & (1 << (bit & 3)));
+const sets = new Map(Object.entries(run.sets).map(([number, set]) => [Number(number), testsIn(set)]));
+
 for (const file of run.files) {
   for (const mutant of file.mutants) {
     Object.assign(mutant, { file, line: mutant.span[0], kind: verdicts.get(mutant.verdict).kind });
+    const runners = sets.get(mutant.set);
+    if (runners) Object.assign(mutant, { runners, runnerCount: runners.length });
     mutant.urgency = urgency(mutant);
   }
   file.mutants.sort((a, b) => a.line - b.line || a.column - b.column);

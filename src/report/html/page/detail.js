@@ -85,7 +85,7 @@ function runDetail() {
   const versions = [["nsmut", nsmut], ["rustc", rustc], ["commit", commit?.slice(0, 12)]].filter(([, value]) => value);
   const lines = ([path, first, last, reason]) =>
     [make("code", null, `${path}:${first}${last > first ? `-${last}` : ""}`), `: ${reason}`];
-  const timings = run.timings.map(({ stage, seconds }) => [`${seconds.toFixed(2)}s`, stage]);
+  const timings = make("div.pairs.timings", null, run.timings.flat().map((cell) => make("span", null, cell)));
   const keys = KEYS.map(([names, does]) => [names.split(" ").flatMap((name) => [make("kbd", null, name), " "]), does]);
   return [
     route.mutant && make("p.alert", null, `This run has no mutant ${route.mutant}.`),
@@ -93,7 +93,7 @@ function runDetail() {
     make("p", null, `${run.counts}.`),
     run.unchecked.length > 0 && part("Changed lines that were not judged", bullets(run.unchecked.map(lines))),
     part("Keys", pairs(keys)),
-    timings.length > 0 && part("Timings", pairs(timings)),
+    part("Timings", timings),
     part("Versions", pairs(versions)),
   ];
 }
