@@ -44,6 +44,12 @@ pub fn insert_probes<'a>(
 }
 
 impl Probed {
+    pub fn is_in_probe(&self, offset: usize) -> bool {
+        let next = self.added.partition_point(|(end, _)| *end <= offset);
+        let before = next.checked_sub(1).map_or(0, |last| self.added[last].1);
+        self.added.get(next).is_some_and(|(end, added)| offset >= end - (added - before))
+    }
+
     /// Where a byte of this text stood before the probes.
     pub fn offset_before(&self, offset: usize) -> usize {
         let earlier = self.added.partition_point(|(end, _)| *end <= offset);

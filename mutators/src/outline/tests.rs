@@ -87,6 +87,12 @@ fn a_new_test_concerns_only_what_could_call_it() {
 }
 
 #[test]
+fn a_test_that_code_calls_is_not_alone() {
+    let functions = digests("#[test] fn a() {} #[test] fn b() { a() } fn c() {}", "").functions;
+    assert_eq!(Vec::from_iter(functions.iter().map(|it| it.is_lone_test)), [false, true, false]);
+}
+
+#[test]
 fn a_test_that_another_file_can_name_concerns_that_file() {
     let [before, after] =
         ["mod a;", "mod a; #[test] fn check() {}"].map(|root| digests("fn f() { check() }", root));
@@ -156,5 +162,7 @@ fn probes_move_no_line_and_can_be_told_from_the_text() {
     for word in ["fn a", "[1]", "const"] {
         assert_eq!(Some(probed.offset_before(probed.text.find(word).unwrap())), source.find(word));
     }
+    let is_in_probe = |word| probed.is_in_probe(probed.text.find(word).unwrap());
+    assert_eq!(["{ extern", "on(8", "[1]", "fn a"].map(is_in_probe), [true, true, false, false]);
     assert!(insert_probes("fn a() {}", functions.iter().zip(7..)).is_none());
 }
