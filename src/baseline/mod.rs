@@ -1,22 +1,25 @@
 //! The tests of a build: which there are, what each reaches, and how each does unmutated.
 
+mod earlier;
 mod failing;
 mod reach;
 mod state;
 mod survey;
 
+pub use earlier::{Earlier, Recalled};
 pub use reach::Reach;
 
 use crate::board::Setting;
-use crate::cargo::{Built, Doctests, ProjectView, TargetDir};
+use crate::cargo::{Builder, Built, Doctests, ProjectView, TargetDir};
 use crate::harness::{BuiltTests, TestRunner};
 use crate::judge::{
-    Batch, End, Observation, Reliability, RunRequest, SoloRun, TestHistory, TestList,
+    Batch, End, Observation, Reliability, RunRequest, SoloRun, TestHistory, TestList, Trace,
 };
 use crate::model::Engine;
 use crate::workers::{Pool, Worker};
 use anyhow::Result;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 pub struct Baseline {
     pub built: BuiltTests,
@@ -26,6 +29,9 @@ pub struct Baseline {
     /// The tests that always fail.
     pub broken: Vec<SoloRun>,
     pub reach: Reach,
+    /// Of the batches that have run, and that no earlier run stood in for.
+    #[allow(dead_code)]
+    pub traces: HashMap<Batch, Vec<Arc<Trace>>>,
 }
 
 impl Baseline {
@@ -37,19 +43,17 @@ impl Baseline {
         built: &Built,
         doctests: &mut Vec<Doctests>,
         engine: Engine,
+        earlier: &mut dyn Earlier,
     ) -> Result<Baseline> {
-        let progress = &dir.builder.progress;
-        let survey = |pool: &mut Pool, doctests: &[Doctests], view| {
-            let tests = runner.tests_of(dir, built, doctests, view);
-            let mut baseline = progress
-                .time("baseline", || survey::survey(runner, pool, tests, engine, progress))?;
-            state::mark(
-                &dir.builder.source.snapshot,
-                &built.units,
-                &baseline.built,
-                &mut baseline.list,
-            );
-            anyhow::Ok(baseline)
+        let mut survey = |pool: &mut Pool, doctests: &[Doctests], view| {
+            Baseline::of_tests(
+                runner,
+                pool,
+                &dir.builder,
+                runner.tests_of(dir, built, doctests, view),
+                engine,
+                earlier,
+            )
         };
         let mut baseline = survey(pool, doctests, ProjectView::Overlay)?;
         if baseline.needs_copy(runner, pool.first()?, dir)? {
@@ -67,6 +71,22 @@ impl Baseline {
                 (baseline, *doctests) = (other, by_rustdoc);
             }
         }
+        Ok(baseline)
+    }
+
+    pub fn of_tests(
+        runner: &TestRunner,
+        pool: &mut Pool,
+        builder: &Builder,
+        tests: BuiltTests,
+        engine: Engine,
+        earlier: &mut dyn Earlier,
+    ) -> Result<Baseline> {
+        let progress = &builder.progress;
+        let mut baseline = progress
+            .time("baseline", || survey::survey(runner, pool, tests, engine, progress, earlier))?;
+        let Baseline { built, list, .. } = &mut baseline;
+        state::mark(&builder.source.snapshot, &built.build.units, built, list);
         Ok(baseline)
     }
 

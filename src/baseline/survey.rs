@@ -1,17 +1,20 @@
 //! Runs every test unmutated, alone and with the others, and notes what it reaches.
 
-use super::{Baseline, Reach};
+use super::{Baseline, Earlier, Reach, Recalled};
 use crate::board::{Reading, Setting};
 use crate::harness::{BuiltTests, FIRST_WAIT, TestRunner};
 use crate::judge::{
-    self, Attempt, Batch, End, Excess, Purpose, RunRequest, TestHistory, TestId, TestList,
+    self, Attempt, Batch, End, Excess, Purpose, Reliability, RunRequest, TestHistory, TestId,
+    TestList, Trace,
 };
 use crate::model::{Engine, Event, count};
 use crate::progress::Progress;
 use crate::sandbox::Limit;
 use crate::workers::{Pool, Worker};
 use anyhow::Result;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// For an unmutated test that nothing has been refused to.
@@ -23,6 +26,7 @@ pub fn survey(
     mut built: BuiltTests,
     engine: Engine,
     progress: &Progress,
+    earlier: &mut dyn Earlier,
 ) -> Result<Baseline> {
     let names = pool.map(&built.programs, |worker, it| runner.list(worker, &built.view, it))?;
     let (mut list, mut history, mut reach) =
@@ -34,14 +38,23 @@ pub fn survey(
     {
         list.add_group(&program.label, names, program.is_doctest);
     }
-    progress.stage("Running", format!("{} unmutated", count(list.tests.len(), "test")));
+    let (recalled, traces) = (&earlier.recall(&built, &list), &Mutex::default());
+    let open = list.tests.len() - recalled.passing.keys().filter(|it| it.tests.len() == 1).count();
+    progress.stage("Running", format!("{} unmutated", count(open, "test")));
     let (done, total) = (AtomicUsize::new(1), list.tests.len() + list.groups.len());
     let step = || progress.emit(Event::Progress { done: done.fetch_add(1, Relaxed), total });
 
     let tests: Vec<TestId> = (0..list.tests.len()).collect();
     let alone = pool.map(&tests, |worker, &test| {
-        let mut recorder =
-            Recorder { runner, worker, built: &built, list: &list, readings: Vec::new() };
+        let mut recorder = Recorder {
+            runner,
+            worker,
+            built: &built,
+            list: &list,
+            readings: Vec::new(),
+            recalled,
+            traces,
+        };
         let alone = judge::alone(test, || recorder.run(&Batch::of(&list, test)))?;
         step();
         Ok((alone, recorder.readings))
@@ -55,8 +68,15 @@ pub fn survey(
     }
 
     let settled = pool.map(&groups, |worker, alone| {
-        let mut recorder =
-            Recorder { runner, worker, built: &built, list: &list, readings: Vec::new() };
+        let mut recorder = Recorder {
+            runner,
+            worker,
+            built: &built,
+            list: &list,
+            readings: Vec::new(),
+            recalled,
+            traces,
+        };
         let batch = Batch {
             group: list.tests[alone[0].test].group,
             tests: alone.iter().map(|it| it.test).collect(),
@@ -82,8 +102,14 @@ pub fn survey(
             history.note_unmutated(&list, engine, &batch, &attempt);
         }
     }
+    recalled.flaky.iter().for_each(|&test| history.lower(test, Reliability::Flaky));
+    for batch in recalled.trusted.iter().map(|&test| Batch::of(&list, test)) {
+        let pass = Attempt { passed: batch.tests.clone(), ..Attempt::default() };
+        (0..judge::PASSES).for_each(|_| history.note_unmutated(&list, engine, &batch, &pass));
+    }
     history.news.clear();
-    Ok(Baseline { built, list, history, broken, reach })
+    let traces = std::mem::take(&mut *traces.lock().expect("no worker panics"));
+    Ok(Baseline { built, list, history, broken, reach, traces })
 }
 
 /// Runs tests unmutated, and keeps what the board says of each run.
@@ -93,10 +119,15 @@ struct Recorder<'a> {
     built: &'a BuiltTests,
     list: &'a TestList,
     readings: Vec<Reading>,
+    recalled: &'a Recalled,
+    traces: &'a Mutex<HashMap<Batch, Vec<Arc<Trace>>>>,
 }
 
 impl Recorder<'_> {
     fn run(&mut self, batch: &Batch) -> Result<Attempt> {
+        if let Some(known) = self.recalled.attempt(batch) {
+            return Ok(known);
+        }
         let Recorder { runner, built, list, .. } = *self;
         let mut run = |patience| {
             let request = RunRequest {
@@ -117,6 +148,8 @@ impl Recorder<'_> {
             (attempt, reading) = run(PATIENCE)?;
         }
         self.readings.push(reading);
+        let mut traces = self.traces.lock().expect("no worker panics");
+        traces.entry(batch.clone()).or_default().push(attempt.trace.clone());
         // What it would take on a machine with nothing else to do.
         attempt.usage.wall = attempt.usage.wall.min(attempt.usage.cpu + attempt.usage.idle);
         if !attempt.went_wrong() {

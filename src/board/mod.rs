@@ -34,7 +34,6 @@ pub struct Reading {
     /// Sites with their hits; each process adds its own.
     pub log: Vec<(u32, u64)>,
     /// The sites from [`FIRST_PROBE`] on that were hit, with or without a mutant; sorted.
-    #[expect(dead_code)]
     pub entered: Vec<u32>,
     /// Too many processes ran for the log to hold them all.
     pub overflowed: bool,

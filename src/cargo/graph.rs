@@ -9,6 +9,9 @@ pub struct Graph {
     pub at_build_time: BTreeSet<String>,
     /// The names of packages from a registry or git, and of their libraries. These never change.
     pub fixed: BTreeSet<String>,
+    /// For each member, itself and the members that its tests are built with, through any package.
+    #[allow(dead_code)]
+    pub members_used: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl Graph {
@@ -24,14 +27,27 @@ impl Graph {
             metadata.packages.iter().filter(|it| it.targets.iter().any(Target::is_proc_macro));
         let mut pending: Vec<_> = macros.map(|package| &package.id).collect();
         pending.extend(edges.keys().flat_map(|id| of_kind(*id, DependencyKind::Build)));
-        let mut reached = BTreeSet::new();
-        while let Some(id) = pending.pop() {
-            if reached.insert(id) {
-                pending.extend(of_kind(id, DependencyKind::Normal));
+        let members = metadata.workspace_packages();
+        let members_from = |mut pending: Vec<_>| {
+            let mut reached = BTreeSet::new();
+            while let Some(id) = pending.pop() {
+                if reached.insert(id) {
+                    pending.extend(
+                        of_kind(id, DependencyKind::Normal)
+                            .chain(of_kind(id, DependencyKind::Build)),
+                    );
+                }
             }
-        }
-        let members =
-            metadata.workspace_packages().into_iter().filter(|it| reached.contains(&it.id));
+            members
+                .iter()
+                .filter(|it| reached.contains(&it.id))
+                .map(|it| it.name.to_string())
+                .collect()
+        };
+        let members_used = members.iter().map(|it| {
+            let direct = of_kind(&it.id, DependencyKind::Development).chain([&it.id]);
+            (it.name.to_string(), members_from(direct.collect()))
+        });
         let fixed = metadata.packages.iter().filter(|package| package.source.is_some());
         let names = fixed.flat_map(|package| {
             let libraries = package
@@ -41,7 +57,8 @@ impl Graph {
             libraries.map(|target| target.name.replace('-', "_")).chain([package.name.to_string()])
         });
         Graph {
-            at_build_time: members.map(|it| it.name.to_string()).collect(),
+            at_build_time: members_from(pending),
+            members_used: members_used.collect(),
             fixed: names.collect(),
         }
     }

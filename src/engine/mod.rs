@@ -2,22 +2,24 @@
 
 mod case;
 mod cfg;
+mod passed;
 mod prepare;
 pub mod rebuild;
 pub mod switch;
 
 use crate::baseline::Baseline;
 use crate::cargo::shim::Style;
-use crate::cargo::{Builder, Doctests, Graph, TargetDir};
+use crate::cargo::{Builder, Doctests, Graph, TargetDir, Unit};
 use crate::harness::TestRunner;
-use crate::judge::{Judgement, TestHistory, judge};
+use crate::judge::{Batch, Case, Executor, Judgement, TestHistory, judge};
 use crate::model::{Engine, Verdict};
 use crate::plan::Candidate;
 use crate::workers::Worker;
 use anyhow::Result;
 use nsmut_mutators::weave::Switch;
+use passed::Remembering;
 use rebuild::{PlainBuild, RebuiltMutant};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 use switch::SwitchedMutant;
 
@@ -27,6 +29,8 @@ pub struct Engines {
     /// One for each candidate.
     pub routes: Vec<Route>,
     pub baseline: Baseline,
+    /// For some candidates, the tests that are known to pass on them.
+    pub passed: HashMap<usize, Vec<Batch>>,
     doctests: Vec<Doctests>,
     builder: Arc<Builder>,
     runner: Arc<TestRunner>,
@@ -84,8 +88,9 @@ impl Engines {
             let case = self.case(at, Some(switch), hint);
             let mut mutant =
                 SwitchedMutant { runner: &self.runner, worker, baseline, switch, rate: None };
+            let passed = self.passed.get(&at).map_or(&[][..], Vec::as_slice);
             let judgement = progress.time("switched mutants", || {
-                judge(&mut mutant, &baseline.list, &mut state.history, &case)
+                self.try_tests(&mut mutant, &mut state.history, &case, passed)
             })?;
             let is_doubted = rebuild_a_miss && judgement.finding.verdict.is_missed();
             if !is_doubted && !mutant.may_owe_to_frames(&judgement)? {
@@ -93,7 +98,33 @@ impl Engines {
             }
         }
         let plain = self.plain(worker)?;
-        progress.time("rebuilt mutants", || self.rebuild(worker, state, &plain, at, hint))
+        let mut judgement =
+            progress.time("rebuilt mutants", || self.rebuild(worker, state, &plain, at, hint))?;
+        let candidate = &self.candidates[at];
+        let is_early = |unit: &Unit| {
+            unit.at_build_time && unit.reads(&self.runner.root.join(&candidate.mutant.file))
+        };
+        if candidate.generated().is_none()
+            || self.graph.at_build_time.contains(&candidate.package)
+            || plain.built.units.iter().any(is_early)
+        {
+            judgement.runs.build =
+                Some(state.dir.as_ref().and_then(TargetDir::inputs).unwrap_or_default());
+        }
+        Ok(judgement)
+    }
+
+    fn try_tests(
+        &self,
+        executor: &mut dyn Executor,
+        history: &mut TestHistory,
+        case: &Case,
+        passed: &[Batch],
+    ) -> Result<Judgement> {
+        let mut executor = Remembering::new(executor, &self.baseline.list, passed);
+        let mut judgement = judge(&mut executor, &self.baseline.list, history, case)?;
+        judgement.runs.tests = executor.runs;
+        Ok(judgement)
     }
 
     fn plain(&self, worker: &mut Worker) -> Result<Arc<PlainBuild>> {
@@ -136,7 +167,8 @@ impl Engines {
             plain,
             dir,
         };
-        let judgement = judge(&mut mutant, list, &mut state.history, &self.case(at, None, hint))?;
+        let judgement =
+            self.try_tests(&mut mutant, &mut state.history, &self.case(at, None, hint), &[])?;
         // Doctests that are never run must still compile.
         for doctests in self.doctests.iter().filter(|_| judgement.finding.verdict.is_missed()) {
             mutant.document(doctests)?;

@@ -3,7 +3,7 @@
 use super::rebuild::PlainBuild;
 use super::switch::{self, Weaving, WovenBuild};
 use super::{Engines, Route, cfg};
-use crate::baseline::Baseline;
+use crate::baseline::{Baseline, Earlier};
 use crate::cargo::shim::Style;
 use crate::cargo::{Builder, Doctests, Expected, Graph};
 use crate::config::EngineChoice;
@@ -25,11 +25,12 @@ impl Engines {
         candidates: Vec<Candidate>,
         incremental: bool,
     ) -> Result<Engines> {
+        let earlier: &mut dyn Earlier = &mut ();
         let is_reference = builder.command.options.engine == Some(EngineChoice::Rebuild);
         let woven = if is_reference {
             None
         } else {
-            switch::build(&builder, pool, &graph, &candidates, incremental)?
+            switch::build(&builder, pool, &graph, &candidates, incremental, earlier.wants_probes())?
         };
         let with_baseline = |mut woven: WovenBuild| {
             let baseline = Baseline::of(
@@ -39,6 +40,7 @@ impl Engines {
                 &woven.built,
                 &mut woven.doctests,
                 Engine::Switch,
+                earlier,
             )?;
             anyhow::Ok((routes(&woven, &baseline, &candidates), baseline, woven.doctests))
         };
@@ -84,6 +86,7 @@ impl Engines {
             runner,
             graph,
             plain: Mutex::new(plain),
+            passed: Default::default(),
         })
     }
 }
@@ -100,8 +103,15 @@ fn plain_baseline(
     if builder.command.options.engine != Some(EngineChoice::Rebuild) {
         doctests = pool.map(&doctests, |worker, it| compile_doctests(it, worker, &plain.dir))?;
     }
-    let baseline =
-        Baseline::of(runner, pool, &plain.dir, &plain.built, &mut doctests, Engine::Rebuild)?;
+    let baseline = Baseline::of(
+        runner,
+        pool,
+        &plain.dir,
+        &plain.built,
+        &mut doctests,
+        Engine::Rebuild,
+        &mut (),
+    )?;
     if baseline.broken.is_empty() || style == Style::Plain {
         return Ok((plain, baseline, doctests));
     }

@@ -3,15 +3,16 @@
 use super::libtest::{self, Results};
 use super::program::{Program, ProgramKind};
 use crate::cargo::Expected;
-use crate::judge::{Attempt, Batch, End, Excess, TestList};
+use crate::judge::{Attempt, Batch, End, Excess, TestList, Trace};
 use crate::sandbox::{Exit, Outcome};
 use std::collections::HashMap;
 
 impl Program {
     /// What a run of `batch` says about its tests.
     pub(super) fn read(&self, list: &TestList, batch: &Batch, outcome: Outcome) -> Attempt {
-        let Outcome { exit, stdout, stderr, usage, blocked, foreseen, .. } = outcome;
-        let mut attempt = Attempt { usage, blocked, foreseen, ..Attempt::default() };
+        let Outcome { exit, stdout, stderr, usage, blocked, foreseen, footprint, .. } = outcome;
+        let trace = Trace { footprint, ..Trace::default() }.into();
+        let mut attempt = Attempt { usage, blocked, foreseen, trace, ..Attempt::default() };
         let must_fail = matches!(self.kind, ProgramKind::Single { expected, .. } if expected != Expected::Success);
         attempt.end = match exit {
             Exit::Over(limit) => End::Over(Excess::Limit(limit)),

@@ -18,6 +18,12 @@ pub struct Program {
     pub is_doctest: bool,
     /// The files that it was compiled from, as far as they are its own.
     pub files: Vec<PathBuf>,
+    /// The stem of the unit that made it.
+    #[allow(dead_code)]
+    pub unit: Option<String>,
+    /// For one doctest, a hash of its code.
+    #[allow(dead_code)]
+    pub text: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +55,16 @@ impl Program {
             launch.command.splice(0..0, runner.iter().cloned());
             let files = unit.files.iter().map(|file| shim::unmirrored(file)).collect();
             let (label, package) = (unit.label.clone(), Some(unit.package.clone()));
-            Some(Program { label, package, launch, kind, is_doctest: false, files })
+            Some(Program {
+                label,
+                package,
+                launch,
+                kind,
+                is_doctest: false,
+                files,
+                unit: unit.rustc.stem(),
+                text: None,
+            })
         };
         built.launches.iter().cloned().filter_map(of).collect()
     }
@@ -62,6 +77,8 @@ impl Program {
             kind: ProgramKind::Single { name: check.name.clone(), expected: Expected::Success },
             is_doctest: false,
             files: Vec::new(),
+            unit: None,
+            text: None,
         }
     }
 
@@ -69,7 +86,16 @@ impl Program {
         let program = |launch, kind, files| {
             let (label, package) =
                 (format!("{}/doc", doctests.package), Some(doctests.package.clone()));
-            Program { label, package, launch, kind, is_doctest: true, files }
+            Program {
+                label,
+                package,
+                launch,
+                kind,
+                is_doctest: true,
+                files,
+                unit: None,
+                text: None,
+            }
         };
         let single = |CompiledDoctest { name, file, launch, expected }| {
             program(launch, ProgramKind::Single { name, expected }, vec![file])

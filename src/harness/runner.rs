@@ -29,6 +29,7 @@ pub struct BuiltTests {
     pub project_view: ProjectView,
     /// One for each group of the [`TestList`].
     pub programs: Vec<Arc<Program>>,
+    pub build: Arc<Built>,
     service_env: Env,
 }
 
@@ -58,7 +59,13 @@ impl TestRunner {
         );
         programs.extend(doctests.iter().flat_map(|it| Program::of_doctests(it, runner)));
         let programs = programs.into_iter().map(Arc::new).collect();
-        BuiltTests { view: dir.test_view(project_view), project_view, programs, service_env: env }
+        BuiltTests {
+            view: dir.test_view(project_view),
+            project_view,
+            programs,
+            build: built.clone().into(),
+            service_env: env,
+        }
     }
 
     /// The same tests in another build, whose build scripts may have set other variables.
@@ -131,7 +138,11 @@ impl TestRunner {
                 ..Attempt::default()
             },
         };
-        let reading = board::read(worker.sandbox.board())?;
+        let mut reading = board::read(worker.sandbox.board())?;
+        let trace = Arc::make_mut(&mut attempt.trace);
+        (trace.entered, trace.has_gaps) =
+            (std::mem::take(&mut reading.entered), reading.overflowed);
+        trace.had_services = !worker.spec.services.is_empty();
         if let Setting::On { most_hits, .. } = setting {
             attempt.missed_mutant = reading.hits == 0;
             if reading.hits > most_hits {

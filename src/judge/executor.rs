@@ -2,8 +2,9 @@
 
 use super::{TestId, TestList};
 use crate::model::Blocked;
-use crate::sandbox::{Limit, Usage};
+use crate::sandbox::{Footprint, Limit, Usage};
 use anyhow::Result;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub trait Executor {
@@ -96,6 +97,38 @@ pub struct Attempt {
     pub missed_mutant: bool,
     /// Counted from the start of the run.
     pub ended: Duration,
+    pub trace: Arc<Trace>,
+}
+
+/// What a run depended on.
+#[derive(Clone, Debug, Default)]
+#[allow(dead_code)]
+pub struct Trace {
+    /// The probes of the functions that it entered.
+    pub entered: Vec<u32>,
+    pub footprint: Footprint,
+    /// It may have entered others.
+    pub has_gaps: bool,
+    pub had_services: bool,
+    /// It began with the files that earlier runs had left.
+    pub follows_others: bool,
+}
+
+/// The runs under a mutant, on which its verdict rests.
+#[derive(Clone, Debug, Default)]
+#[allow(dead_code)]
+pub struct Runs {
+    pub tests: Vec<MutatedRun>,
+    /// What its build looked at, where the mutant can change that.
+    pub build: Option<Footprint>,
+}
+
+#[derive(Clone, Debug)]
+#[allow(dead_code)]
+pub struct MutatedRun {
+    pub batch: Batch,
+    pub end: End,
+    pub trace: Arc<Trace>,
 }
 
 impl Attempt {

@@ -11,9 +11,12 @@ mod trial;
 mod trust;
 
 pub use baseline::{SoloRun, alone, settle};
-pub use executor::{Attempt, Batch, End, Excess, Executor, Purpose, RunRequest};
+pub use executor::{
+    Attempt, Batch, End, Excess, Executor, MutatedRun, Purpose, RunRequest, Runs, Trace,
+};
 pub use history::{Observation, Reliability, TestHistory};
 pub use test_list::{Test, TestId, TestList};
+pub use trust::PASSES;
 
 use crate::model::{Engine, Finding, Verdict};
 use anyhow::Result;
@@ -53,13 +56,15 @@ pub struct Judgement {
     pub log: String,
     /// The verdict falls if one of these turns out flaky.
     pub credited: Vec<TestId>,
+    /// The engine fills this in.
+    pub runs: Runs,
 }
 
 impl Judgement {
     /// A verdict for which no test ran.
     pub fn untried(verdict: Verdict, engine: Engine, evidence: Option<String>) -> Judgement {
         let finding = Finding { evidence, ..Finding::new(verdict, engine) };
-        Judgement { finding, log: String::new(), credited: Vec::new() }
+        Judgement { finding, log: String::new(), credited: Vec::new(), runs: Runs::default() }
     }
 }
 

@@ -239,7 +239,12 @@ impl<'a> Trial<'a> {
             } else if self.last.end == End::Cut {
                 finding.evidence = Some(self.last.message);
             }
-            return Ok(Judgement { finding, log: self.last.log, credited: Vec::new() });
+            return Ok(Judgement {
+                finding,
+                log: self.last.log,
+                credited: Vec::new(),
+                runs: Default::default(),
+            });
         };
         finding.verdict = match attempt.end {
             End::Unbuildable => Verdict::Unviable,
@@ -263,6 +268,7 @@ impl<'a> Trial<'a> {
             finding,
             log: attempt.log.clone(),
             credited: detections.iter().map(|it| it.test).collect(),
+            runs: Default::default(),
         })
     }
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use std::time::Duration;
 
 /// A test that fails one time in four passes twenty times in a row once in three hundred.
-const PASSES: u32 = 20;
+pub const PASSES: u32 = 20;
 /// A slow test gets as many passes as fit into this time, but never fewer than `FEWEST`.
 const TIME: Duration = Duration::from_secs(1);
 const FEWEST: u32 = 3;

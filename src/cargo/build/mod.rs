@@ -1,5 +1,6 @@
 //! Runs Cargo and rustc in the sandbox, in target folders of nsmut's own.
 
+mod inputs;
 mod recheck;
 mod records;
 mod resolve;
@@ -89,6 +90,8 @@ impl Builder {
             limits: options.limits.unwrap_or(self.limits),
             stop_at: options.stops_long_eval.then(|| test_build::LONG_EVAL.into()),
             keep_bytes: TOOL_OUTPUT,
+            trace: options.notes_inputs,
+            only_children: true,
             ..Job::default()
         };
         let outcome = worker.sandbox.run(view, &job)?;

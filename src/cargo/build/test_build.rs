@@ -3,11 +3,12 @@
 use super::{CargoTest, TargetDir};
 use crate::cargo::{self, CompileError, Config, Launch, Unit, shim};
 use crate::model::{Status, Stop};
-use crate::sandbox::{Exit, Limits, Usage};
+use crate::sandbox::{Exit, Footprint, Limits, Usage};
 use crate::workers::Worker;
 use anyhow::Result;
 use cargo_metadata::Message;
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 pub(super) const LONG_EVAL: &str = r#""code":"long_running_const_eval""#;
 
@@ -19,6 +20,12 @@ pub struct Built {
     pub usage: Usage,
     /// Some constant takes long unmutated, and the project allows that.
     pub has_long_eval: bool,
+    /// The files in which each function tells that it was entered.
+    #[allow(dead_code)]
+    pub probed: BTreeSet<PathBuf>,
+    /// The target folder on the host, and all that its builds have looked at.
+    pub folder: PathBuf,
+    pub inputs: Footprint,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -29,6 +36,8 @@ pub struct BuildOptions {
     pub stops_long_eval: bool,
     /// How many compilers may run at once.
     pub cores: Option<usize>,
+    /// Trace what the processes that Cargo starts look at.
+    pub notes_inputs: bool,
 }
 
 /// Why a build did not succeed.
@@ -77,8 +86,12 @@ impl TargetDir {
             command.needs_binaries && members.flat_map(|it| &it.targets).any(|it| it.is_bin());
         let (mut built, mut has_libraries) = (Built::default(), false);
         for verb in ["build", "test"].into_iter().filter(|verb| needs_binaries || *verb == "test") {
+            let (inputs, options) =
+                (self.take_inputs()?, BuildOptions { notes_inputs: true, ..options });
             let outcome =
                 self.builder.run(worker, &view, self.cargo(verb, options.cores), options)?;
+            (built.folder, built.inputs) =
+                (self.folder.clone(), self.store_inputs(inputs, &outcome.footprint)?);
             self.layer.mark_built()?;
             built.usage.wall += outcome.usage.wall;
             built.usage.disk += outcome.usage.disk;

@@ -54,6 +54,7 @@ impl PlainBuild {
             limits: Some(resources.for_rebuild(usage)),
             stops_long_eval: !built.has_long_eval,
             cores: Some((2 * resources.cores / resources.jobs).clamp(1, resources.cores)),
+            ..BuildOptions::default()
         };
         Ok(PlainBuild { dir, built, options, documented: Mutex::default() })
     }

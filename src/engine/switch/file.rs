@@ -1,14 +1,18 @@
 //! The switches of one file.
 
 use super::constants::Constants;
+use crate::board::SITES;
+use crate::cargo::numbers_for;
 use crate::plan::Candidate;
 use nsmut_mutators::weave::{Switch, Weaver, Woven};
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 pub struct WovenFile {
     /// The candidate of each edit.
     pub members: Vec<usize>,
-    first_site: u32,
+    /// The site of each edit, should it be the first of one.
+    sites: Vec<u32>,
     /// The text that the weaver was made for.
     source: String,
     weaver: Weaver,
@@ -17,15 +21,9 @@ pub struct WovenFile {
 }
 
 impl WovenFile {
-    pub fn new(members: Vec<usize>, first_site: u32) -> WovenFile {
+    fn new(members: Vec<usize>, sites: Vec<u32>) -> WovenFile {
         let weaver = Weaver::default();
-        WovenFile {
-            members,
-            first_site,
-            source: String::new(),
-            woven: weaver.weave(&|_| false),
-            weaver,
-        }
+        WovenFile { members, sites, source: String::new(), woven: weaver.weave(&|_| false), weaver }
     }
 
     /// Plans the switches, anew if the switched constants have changed the text.
@@ -34,8 +32,7 @@ impl WovenFile {
         let mut edits: Vec<_> = self.members.iter().filter_map(edit).collect();
         let source = constants.rewrite(path, &candidates[self.members[0]].source, &mut edits);
         if source != self.source {
-            let numbers = Vec::from_iter((self.first_site..).take(edits.len()));
-            (self.weaver, self.source) = (Weaver::new(&source, &edits, &numbers), source);
+            (self.weaver, self.source) = (Weaver::new(&source, &edits, &self.sites), source);
         }
     }
 
@@ -46,4 +43,26 @@ impl WovenFile {
     pub fn weave(&mut self, is_kept: &(dyn Fn(usize) -> bool + Sync)) {
         self.woven = self.weaver.weave(&|edit| is_kept(self.members[edit]));
     }
+}
+
+/// Gives the mutants of each function numbers that an edit of another function does not change.
+pub fn number_sites(
+    by_file: BTreeMap<PathBuf, Vec<usize>>,
+    candidates: &[Candidate],
+) -> BTreeMap<PathBuf, WovenFile> {
+    // Room keeps functions apart, but each page of sites that a test touches costs it time.
+    let count: usize = by_file.values().map(Vec::len).sum();
+    let room = ((4 * count).next_power_of_two() as u32).clamp(1 << 16, SITES / 2);
+    let mut taken = HashSet::new();
+    let number = |(path, members): (PathBuf, Vec<usize>)| {
+        let mut functions = HashMap::new();
+        let site = |&at: &usize| {
+            let name = candidates[at].mutant.function.as_deref().unwrap_or_default();
+            let free = functions.entry(name).or_insert_with(|| numbers_for(&path, name, 0..room));
+            free.find(|site| taken.insert(*site)).expect("there are no more mutants than sites")
+        };
+        let sites = members.iter().map(site).collect();
+        (path, WovenFile::new(members, sites))
+    };
+    by_file.into_iter().map(number).collect()
 }

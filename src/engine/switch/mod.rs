@@ -6,6 +6,7 @@ mod executor;
 mod file;
 mod follow_up;
 mod plain_patches;
+mod probes;
 mod sources;
 
 pub use executor::SwitchedMutant;
@@ -36,17 +37,20 @@ pub struct WovenBuild {
     pub evaluable: BTreeSet<usize>,
 }
 
-/// `None` if no mutant can be switched.
+/// `None` if no mutant can be switched, and the probes alone are not wanted.
 pub fn build(
     builder: &Arc<Builder>,
     pool: &mut Pool,
     graph: &Graph,
     candidates: &[Candidate],
     incremental: bool,
+    wants_probes: bool,
 ) -> Result<Option<WovenBuild>> {
     let (source, progress) = (&builder.source, &builder.progress);
-    let mut sources = progress.time("weave", || WovenSources::new(source, graph, candidates));
-    if sources.woven().is_empty() {
+    let outlines = progress.time("outline", || crate::cargo::Outlines::of(source));
+    let mut sources =
+        progress.time("weave", || WovenSources::new(source, &outlines, graph, candidates));
+    if sources.woven().is_empty() && !wants_probes {
         return Ok(None);
     }
     progress.stage("Building", format!("{} at once", count(sources.woven().len(), "mutant")));
@@ -94,7 +98,10 @@ fn converge(
         let options =
             BuildOptions { stops_long_eval: sources.has_constants(), ..BuildOptions::default() };
         match dir.build(worker, options)? {
-            Ok(built) => return anyhow::Ok(Some(built)),
+            Ok(built) => {
+                return anyhow::Ok(Some(Built { probed: sources.probes.files(), ..built }));
+            }
+            Err(failure) if sources.probes.take_blame(&failure.errors) => {}
             Err(failure) if sources.take_blame(&failure.errors) => {}
             _ if sources.give_up_constants() => {}
             _ => return Ok(None),

@@ -2,9 +2,10 @@
 
 use super::constants::{Constants, Objection};
 use super::constness::Constness;
-use super::file::WovenFile;
+use super::file::{WovenFile, number_sites};
+use super::probes::Probes;
 use crate::board;
-use crate::cargo::{CompileError, Graph, Source, Unit, shim};
+use crate::cargo::{CompileError, Graph, Outlines, Source, Unit, shim};
 use crate::plan::{Candidate, by_file};
 use crate::snapshot::normal;
 use anyhow::Result;
@@ -28,6 +29,7 @@ pub enum Weaving {
 pub struct WovenSources<'a> {
     /// One for each candidate.
     pub outcomes: Vec<Weaving>,
+    pub probes: Probes<'a>,
     candidates: &'a [Candidate],
     files: BTreeMap<PathBuf, WovenFile>,
     constness: Constness,
@@ -39,7 +41,12 @@ pub struct WovenSources<'a> {
 }
 
 impl<'a> WovenSources<'a> {
-    pub fn new(project: &Source, graph: &Graph, candidates: &'a [Candidate]) -> WovenSources<'a> {
+    pub fn new(
+        project: &Source,
+        outlines: &'a Outlines,
+        graph: &Graph,
+        candidates: &'a [Candidate],
+    ) -> WovenSources<'a> {
         let is_late = |at: &usize| !graph.at_build_time.contains(&candidates[*at].package);
         let at_run_time: Vec<_> = (0..candidates.len()).filter(is_late).collect();
         let mut by_file = by_file(&project.workspace, candidates, &at_run_time);
@@ -57,14 +64,12 @@ impl<'a> WovenSources<'a> {
         let mut outcomes = vec![Weaving::Rebuild; candidates.len()];
         constants.switches().for_each(|(at, switch)| outcomes[at] = Weaving::Woven(switch));
         constants.weave(|_| true);
-        let (mut files, mut next_site) = (BTreeMap::new(), 0);
-        for (path, mut members) in by_file {
+        let probes = Probes::new(project, outlines, graph, by_file.keys());
+        by_file.retain(|_, members| {
             members.retain(|&at| outcomes[at] == Weaving::Rebuild);
-            let first_site = next_site;
-            next_site += members.len() as u32;
-            files
-                .extend((!members.is_empty()).then(|| (path, WovenFile::new(members, first_site))));
-        }
+            !members.is_empty()
+        });
+        let mut files = number_sites(by_file, candidates);
         files.par_iter_mut().for_each(|(path, file)| file.plan(path, candidates, &constants));
         let mut lines = Vec::new();
         for (path, file) in &files {
@@ -77,6 +82,7 @@ impl<'a> WovenSources<'a> {
         let (bystanders, readmitted) = Default::default();
         let mut sources = WovenSources {
             outcomes,
+            probes,
             candidates,
             files,
             constness,
@@ -147,6 +153,7 @@ impl<'a> WovenSources<'a> {
             let mut text =
                 woven.unwrap_or_else(|| self.constants.rewrite(path, &pristine, &mut []));
             self.constness.relax(path, &mut text);
+            self.probes.insert(path, &mut text);
             texts.insert(path.as_path(), (text, pristine));
         }
         let changed: BTreeSet<_> = texts
@@ -168,6 +175,7 @@ impl<'a> WovenSources<'a> {
 
     /// Takes out the mutants that the errors point at. False if that changes nothing.
     pub fn take_blame(&mut self, errors: &[CompileError]) -> bool {
+        let errors = self.probes.as_without(errors);
         let state = |it: &WovenSources| (it.woven().len(), it.constness.needed());
         let (before, mut near) = (state(self), Vec::new());
         let (mut arms, mut constants) = (Vec::new(), Vec::new());

@@ -1,0 +1,36 @@
+//! What earlier runs know of the tests, so that not all need run again.
+
+use crate::harness::BuiltTests;
+use crate::judge::{Attempt, Batch, TestId, TestList};
+use crate::sandbox::Usage;
+use std::collections::HashMap;
+
+pub trait Earlier {
+    fn recall(&mut self, _: &BuiltTests, _: &TestList) -> Recalled {
+        Recalled::default()
+    }
+
+    /// Whether to build with probes even if no mutant can be switched.
+    fn wants_probes(&self) -> bool {
+        false
+    }
+}
+
+/// Nothing is known.
+impl Earlier for () {}
+
+#[derive(Default)]
+pub struct Recalled {
+    /// These would pass, and use this much. They do not run, so the reach lacks them.
+    pub passing: HashMap<Batch, Usage>,
+    /// These have passed often enough to kill.
+    pub trusted: Vec<TestId>,
+    pub flaky: Vec<TestId>,
+}
+
+impl Recalled {
+    pub(super) fn attempt(&self, batch: &Batch) -> Option<Attempt> {
+        let usage = *self.passing.get(batch)?;
+        Some(Attempt { usage, passed: batch.tests.clone(), ..Attempt::default() })
+    }
+}
