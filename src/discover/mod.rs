@@ -2,12 +2,14 @@
 
 mod diff;
 mod found;
+mod left_out;
 mod reader;
 #[cfg(test)]
 mod tests;
 mod tree;
 
 pub use diff::diff;
+pub use left_out::left_out;
 pub use nsmut_mutators::{FAMILIES, Family, Set};
 
 use crate::model::{Mutant, Reason, Stop};

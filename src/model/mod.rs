@@ -19,5 +19,5 @@ pub use names::{count, test_name};
 pub use run::{FORMAT, Format, Judged, Report, Run, Shard, Timing, Versions};
 pub use score::{Estimate, Score};
 pub use status::{Status, Stop};
-pub use unchecked::{Lines, Reason};
+pub use unchecked::{LeftOut, Lines, Reason};
 pub use verdict::{Blocked, BlockedKind, Engine, Finding, Verdict};

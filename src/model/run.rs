@@ -1,4 +1,4 @@
-use super::{Coverage, Finding, Lines, Mutant, Score, Status, Verdict};
+use super::{Coverage, Finding, LeftOut, Lines, Mutant, Score, Status, Verdict};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -39,6 +39,8 @@ pub struct Report {
     pub only_missed: bool,
     /// Changed lines of code that went unjudged.
     pub unchecked: Vec<Lines>,
+    /// The source files of the judged packages that have functions and got no mutant.
+    pub left_out: Vec<LeftOut>,
     pub min_score: Option<f64>,
     pub shard: Option<Shard>,
     pub seconds: f64,

@@ -44,6 +44,13 @@ impl Lines {
     }
 }
 
+/// A source file that has functions and got no mutant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LeftOut {
+    pub file: String,
+    pub reason: Reason,
+}
+
 /// Why changed lines, or a whole file, went unjudged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

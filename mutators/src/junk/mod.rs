@@ -15,6 +15,7 @@ mod tests;
 mod ties;
 mod tuning;
 mod unviable;
+mod writes;
 
 pub use repeats::{drop_repeats, same_as};
 
@@ -44,6 +45,7 @@ pub fn of_change(site: &Site, family: &Family, change: &Change) -> Place {
         || unviable::is_half_of_generics(site)
         || ties::makes_no_difference(site, family, change)
         || tuning::is_change(site, family, change)
+        || writes::fails_again(site, family)
         || prose::is_change(site, family);
     Place { closed, beyond_default, noise, ..Place::OPEN }
 }

@@ -102,3 +102,19 @@ fn hints_hashes_logs_and_help() {
         assert_eq!(dropped(code), [""; 0], "{code}");
     }
 }
+
+#[test]
+fn a_failed_write_that_the_next_one_reports() {
+    let first = ["ignore the error of w.write_all(a)"];
+    assert_eq!(dropped("w.write_all(a)?; g(); writeln!(w)?;"), first);
+    assert_eq!(dropped("for a in b { w.write_all(a)?; } write!(w, c)"), first);
+    for code in [
+        "w.write_all(a)?; other.write_all(a)?;",
+        "w.write_all(a)?; if b { w.write_all(a)?; }",
+        "w.write_all(a)?; if b { return c; } w.write_all(a)?;",
+        "w.write_all(a)?; w.flush()?; let _ = w.write_all(a);",
+        "g(|| { w.write_all(a)?; b }); w.write_all(a)?;",
+    ] {
+        assert_eq!(dropped(code), [""; 0], "{code}");
+    }
+}
