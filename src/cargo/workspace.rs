@@ -4,7 +4,7 @@ use super::toolchain::{Toolchain, output};
 use crate::config::{Options, nearest};
 use crate::model::Stop;
 use anyhow::{Context, Result};
-use cargo_metadata::{Metadata, Package, Target};
+use cargo_metadata::{DependencyKind, Metadata, Package, Target};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -30,6 +30,8 @@ pub struct Member {
     is_default: bool,
     has_outside_dependencies: bool,
     path_dependencies: Vec<PathBuf>,
+    /// Those of them that are no dev-dependencies.
+    needed_outside_tests: Vec<PathBuf>,
 }
 
 impl Workspace {
@@ -82,6 +84,12 @@ impl Workspace {
             targets: package.targets.clone(),
             has_outside_dependencies: package.dependencies.iter().any(|it| it.path.is_none()),
             is_default: metadata.workspace_default_members.contains(&package.id),
+            needed_outside_tests: package
+                .dependencies
+                .iter()
+                .filter(|it| it.kind != DependencyKind::Development)
+                .filter_map(|it| Some(it.path.clone()?.into()))
+                .collect(),
             path_dependencies: package
                 .dependencies
                 .iter()
@@ -153,6 +161,17 @@ impl Workspace {
         }
     }
 
+    /// The members that depend on this one, if each does so only in its tests.
+    pub fn users_in_tests_only(&self, name: &str) -> Vec<String> {
+        let Some(used) = self.members.iter().find(|it| it.name == name) else { return Vec::new() };
+        let is_needed = self.members.iter().any(|it| it.needed_outside_tests.contains(&used.dir));
+        let users = self
+            .members
+            .iter()
+            .filter(|it| it.name != name && it.path_dependencies.contains(&used.dir));
+        users.filter(|_| !is_needed).map(|it| it.name.clone()).collect()
+    }
+
     /// The folders of all packages that the build takes from disk, with their workspaces' roots.
     pub fn folders(&self, toolchain: &Toolchain, patches: Vec<PathBuf>) -> BTreeSet<PathBuf> {
         let mut folders = BTreeSet::from([self.root.clone()]);
@@ -190,6 +209,7 @@ impl Workspace {
             targets: Vec::new(),
             is_default: true,
             has_outside_dependencies: false,
+            needed_outside_tests: Vec::new(),
             path_dependencies: uses.iter().map(|name| at(name)).collect(),
         };
         let (target_dir, build_dir, manifest) = (at("target"), at("target"), at("Cargo.toml"));

@@ -32,7 +32,7 @@ pub struct Engines {
     /// For some candidates, the tests that are known to pass on them.
     pub passed: HashMap<usize, Vec<Batch>>,
     doctests: Vec<Doctests>,
-    builder: Arc<Builder>,
+    pub builder: Arc<Builder>,
     runner: Arc<TestRunner>,
     graph: Graph,
     /// Built when the first mutant needs it.

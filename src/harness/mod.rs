@@ -7,7 +7,7 @@ mod runner;
 pub mod services;
 
 pub use program::{Program, ProgramKind, command_env};
-pub use runner::{BuiltTests, FIRST_WAIT, TestRunner};
+pub use runner::{BuiltTests, FIRST_WAIT, TestFilter, TestRunner};
 
 use crate::cargo::{Doctests, TargetDir};
 use crate::workers::Worker;

@@ -106,10 +106,16 @@ impl Program {
         }
     }
 
-    /// The arguments that make it run the tests of `batch`.
-    pub(super) fn args(&self, list: &TestList, batch: &Batch, cores: usize) -> Vec<String> {
+    /// The arguments that make it run the tests of `batch`. A `filtered` list may lack some of its tests.
+    pub(super) fn args(
+        &self,
+        list: &TestList,
+        batch: &Batch,
+        filtered: bool,
+        cores: usize,
+    ) -> Vec<String> {
         let ProgramKind::Libtest(harness) = &self.kind else { return Vec::new() };
-        let is_whole = batch.tests.len() == list.groups[batch.group].tests.len();
+        let is_whole = !filtered && batch.tests.len() == list.groups[batch.group].tests.len();
         let names =
             || batch.tests.iter().map(|&test| list.tests[test].own_name().to_owned()).collect();
         let mut args = harness.to_run((!is_whole).then(names));

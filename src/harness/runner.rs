@@ -33,7 +33,11 @@ pub struct BuiltTests {
     service_env: Env,
 }
 
+/// Given a program and the names of its tests, says which of them take part.
+pub type TestFilter = Arc<dyn Fn(&Program, Vec<String>) -> Vec<String> + Send + Sync>;
+
 pub struct TestRunner {
+    pub filter: Option<TestFilter>,
     pub resources: Resources,
     pub checks: Vec<Check>,
     pub pty: bool,
@@ -78,8 +82,16 @@ impl TestRunner {
         BuiltTests { programs: tests.programs.iter().map(renew).collect(), ..fresh.clone() }
     }
 
-    /// The names of a program's tests.
+    /// The names of those tests of a program that take part.
     pub fn list(&self, worker: &mut Worker, view: &View, program: &Program) -> Result<Vec<String>> {
+        let names = self.list_all(worker, view, program)?;
+        Ok(match &self.filter {
+            Some(filter) => filter(program, names),
+            None => names,
+        })
+    }
+
+    fn list_all(&self, worker: &mut Worker, view: &View, program: &Program) -> Result<Vec<String>> {
         let args = match &program.kind {
             ProgramKind::Libtest(args) => args,
             ProgramKind::Single { name, .. } => return Ok(vec![name.clone()]),
@@ -184,7 +196,11 @@ impl TestRunner {
             foresee: worker.spec.services.is_empty(),
             suspect_after: purpose.is_mutated().then(|| SUSPICION + 3 * usual.cpu),
             stop_at: stops_early.then(|| " ... FAILED\n".into()),
-            ..job(program, program.args(list, batch, self.resources.cores), count)
+            ..job(
+                program,
+                program.args(list, batch, self.filter.is_some(), self.resources.cores),
+                count,
+            )
         };
         // An unmutated test has wide limits, but no reason to grow.
         let needs = if purpose.is_mutated() { limits } else { self.resources.narrow(usual) };

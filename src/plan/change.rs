@@ -12,20 +12,27 @@ use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+/// Files by their absolute paths: bytes, or `None` for no file.
+pub type Files = BTreeMap<PathBuf, Option<Vec<u8>>>;
+
 #[derive(Default)]
 pub struct Change {
     /// By path from the workspace root.
     pub files: BTreeMap<String, Touched>,
     /// The path that each of these had before.
     pub moved: BTreeMap<String, String>,
-    /// The merge base.
-    pub commit: String,
-    /// What turns the tree back into the merge base: bytes, or `None` for no file.
-    pub base: BTreeMap<PathBuf, Option<Vec<u8>>>,
+    /// What turns the tree back into the merge base.
+    pub base: Files,
+    /// What turns only its tests back, if its code has changed too.
+    pub old_tests: Option<Files>,
     pub tests: TestEdits,
     /// A config file or a patch of a hand-written mutant is among the files.
     pub(super) changes_mutants: bool,
     pub warnings: Vec<String>,
+}
+
+pub fn is_cargo_config(path: &Path) -> bool {
+    path.parent().is_some_and(|it| it.ends_with(".cargo")) && !path.ends_with("mutants.toml")
 }
 
 /// The path from the workspace root, as mutants have it.
@@ -65,6 +72,11 @@ impl Change {
             Ok(String::from_utf8_lossy(&bytes.unwrap_or_default()).into())
         };
         let mut settings = now.with_files(&workspace.root, workspace.names(), &read)?;
+        let (options, present) = (&mut settings.options, &now.options);
+        (options.since, options.engine) = (present.since.clone(), present.engine);
+        (options.fresh, options.kill_matrix) = (present.fresh, false);
+        // Only Cargo's present config is checked for programs that a fetch would run.
+        options.offline = present.offline || self.base.keys().any(|it| is_cargo_config(it));
         // What the change has closed in the sandbox stays closed.
         let (then, now) = (&mut settings.tables.sandbox, &now.tables.sandbox);
         then.read.clone_from(&now.read);
@@ -89,7 +101,7 @@ impl Change {
 
     /// Of the mutants at the merge base, those that live on as one of `untouched`, under its id.
     /// They are matched by place: an id changes with the name of its file and of its function.
-    pub fn twins(&self, mut at_base: Vec<Candidate>, untouched: &[&Candidate]) -> Vec<Candidate> {
+    pub fn twins(&self, mut at_base: Vec<Candidate>, untouched: &[Candidate]) -> Vec<Candidate> {
         let place = |file: &String, [line, end_line]: [usize; 2], it: &Mutant| {
             let what = if it.mutator == Mutant::HAND_WRITTEN { &it.id } else { &it.mutator };
             let extent = (line, it.column, end_line, it.end_column);

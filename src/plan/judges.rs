@@ -9,6 +9,8 @@ use std::collections::BTreeSet;
 pub struct Judges {
     /// The packages that `cargo test` would test, in the same folder and with the same flags.
     pub required: BTreeSet<String>,
+    /// Others that hold a part of the change.
+    pub changed: BTreeSet<String>,
     /// Others that depend on a mutated one. They judge only if they leave that build as it is.
     pub further: BTreeSet<String>,
 }
@@ -26,21 +28,24 @@ impl Judges {
         } else {
             workspace.chosen(options)?
         };
-        let mut required: BTreeSet<_> = chosen.into_iter().map(|it| it.name.clone()).collect();
+        let required: BTreeSet<_> = chosen.into_iter().map(|it| it.name.clone()).collect();
         if is_named {
-            return Ok(Judges { required, further: BTreeSet::new() });
+            return Ok(Judges { required, ..Judges::default() });
         }
         let users = if mutated.remove("") {
             workspace.names().into_iter().collect()
         } else {
             workspace.with_dependents(mutated.clone())
         };
-        required.extend(mutated);
-        Ok(Judges { further: &users - &required, required })
+        Ok(Judges {
+            changed: &mutated - &required,
+            further: &(&users - &required) - &mutated,
+            required,
+        })
     }
 
     pub fn all(&self) -> BTreeSet<String> {
-        &self.required | &self.further
+        &(&self.required | &self.changed) | &self.further
     }
 }
 
@@ -53,7 +58,7 @@ mod tests {
             Workspace::imagined("/w", &[("app", &["core"]), ("core", &[]), ("e2e", &[])]);
         let judges =
             Judges::of(&workspace, &toml::from_str(options).unwrap(), [mutated.into()].into());
-        let Judges { required, further } = judges.unwrap();
+        let Judges { required, further, .. } = judges.unwrap();
         [required, further].map(|names| Vec::from_iter(names).join(" "))
     }
 

@@ -11,8 +11,10 @@ mod in_diff;
 mod judges;
 mod manifest;
 mod modules;
+mod old_tests;
 mod patch;
 mod pool;
+mod probes;
 mod since;
 mod smudge;
 mod test_code;
@@ -22,11 +24,12 @@ mod unchecked;
 mod weakening;
 
 pub use candidate::{Candidate, Origin, by_file};
-pub use change::Change;
+pub use change::{Change, Files};
 pub use hand_written::fault;
 pub use judges::Judges;
 pub use pool::Pool;
-pub use test_edits::TestEdits;
+pub use probes::probes;
+pub use test_edits::{Observed, Suspects, TestEdits};
 pub use unchecked::ChangedCode;
 
 use crate::cargo::Workspace;

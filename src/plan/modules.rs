@@ -3,10 +3,10 @@
 use super::Read;
 use crate::cargo::Workspace;
 use crate::discover::{self, Root};
+use crate::model::Reason;
 use anyhow::Result;
 use cargo_metadata::Target;
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 
 /// A file that is of two kinds counts as the first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,12 +43,12 @@ pub fn roots(workspace: &Workspace, packages: &[String], kind: Kind) -> Vec<Root
 /// Each file of the module trees, by its path from the workspace root.
 pub fn kinds(workspace: &Workspace, read: Read) -> Result<BTreeMap<String, Kind>> {
     let options = discover::Options { mutators: "none".into(), ..Default::default() };
-    let kinds = Mutex::new(BTreeMap::new());
+    let mut kinds = BTreeMap::new();
     for kind in [Kind::Product, Kind::Test, Kind::Example, Kind::BuildScript] {
-        discover::discover(&roots(workspace, &workspace.names(), kind), &options, read, &|file| {
-            kinds.lock().expect("no reader panics").entry(file.to_owned()).or_insert(kind);
-            false
-        })?;
+        let roots = roots(workspace, &workspace.names(), kind);
+        for (file, reason) in discover::discover(&roots, &options, read, &|_| false)?.seen {
+            kinds.entry(file).or_insert(if reason == Reason::TestCode { Kind::Test } else { kind });
+        }
     }
-    Ok(kinds.into_inner()?)
+    Ok(kinds)
 }

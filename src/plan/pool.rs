@@ -6,15 +6,19 @@ use super::modules::{self, Kind};
 use super::{Candidate, Change, ChangedCode, Origin, Read, hand_written};
 use crate::cargo::Workspace;
 use crate::discover::{self, Found, SourceFile};
-use crate::model::{Lines, Reason, Verdict};
+use crate::model::Reason;
 use crate::project::Project;
 use crate::snapshot::is_rust;
 use anyhow::Result;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 pub struct Pool {
     pub candidates: Vec<Candidate>,
-    pub unchecked: Vec<Lines>,
+    pub changed_code: ChangedCode,
+    /// Each file of the module trees, with why it has no mutant in case it has none.
+    #[allow(dead_code)]
+    pub seen: BTreeMap<String, Reason>,
     pub warnings: Vec<String>,
 }
 
@@ -52,16 +56,14 @@ impl Pool {
         candidates.extend(written.filter(|it| is_chosen(it) && filter.wants_file(&it.mutant.file)));
 
         let (mut changed_code, mut warnings) = (ChangedCode::default(), discovery.warnings);
+        let mut seen = discovery.seen;
         if let Some(change) = change {
-            changed_code = code_of(change, workspace, &chosen, &filter, read, &candidates)?;
+            changed_code = code_of(change, workspace, &seen, &filter, read, &candidates)?;
             warnings.extend_from_slice(&change.warnings);
         }
+        seen.extend(candidates.iter().map(|it| (it.mutant.file.clone(), Reason::Excluded)));
         candidates.retain(|it| filter.wants_name(&it.mutant.name));
-        Ok(Pool {
-            candidates,
-            unchecked: changed_code.unchecked(|_| Some(Verdict::Killed)),
-            warnings,
-        })
+        Ok(Pool { candidates, changed_code, seen, warnings })
     }
 }
 
@@ -82,23 +84,19 @@ fn generated(file: SourceFile) -> impl Iterator<Item = Candidate> {
 fn code_of(
     change: &Change,
     workspace: &Workspace,
-    chosen: &[String],
+    seen: &BTreeMap<String, Reason>,
     filter: &Filter,
     read: Read,
     candidates: &[Candidate],
 ) -> Result<ChangedCode> {
     let (mut code, kinds) = (ChangedCode::default(), modules::kinds(workspace, read)?);
     for (file, touched) in change.files.iter().filter(|(file, _)| is_rust(file.as_ref())) {
-        let owner = workspace.owner(&workspace.root.join(file));
-        let is_chosen = owner.is_none_or(|owner| chosen.contains(&owner.name));
         let otherwise = match kinds.get(file) {
             Some(Kind::Test) => continue,
             _ if file.starts_with("../") => Reason::OutsideWorkspace,
             Some(Kind::BuildScript) => Reason::BuildScript,
             Some(Kind::Example) | None => Reason::NoModule,
-            Some(Kind::Product) if !is_chosen => Reason::OtherPackage,
-            Some(Kind::Product) if !filter.wants_file(file) => Reason::Excluded,
-            Some(Kind::Product) => Reason::NoMutant,
+            Some(Kind::Product) => seen.get(file).copied().unwrap_or(Reason::OtherPackage),
         };
         let mutants = candidates.iter().filter(|it| it.mutant.file == *file);
         let mutants: Vec<_> = mutants.map(|it| (it, filter.wants_name(&it.mutant.name))).collect();

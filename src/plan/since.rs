@@ -2,12 +2,13 @@
 
 use super::change::name_in;
 use super::compare::{Comparison, Difference, text};
+use super::modules::{self, Kind};
 use super::weakening::Edited;
-use super::{Change, Read, TestEdits, Touched};
+use super::{Change, Read, TestEdits, Touched, old_tests};
 use crate::model::Stop;
 use crate::project::Project;
 use anyhow::Result;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A larger file of data counts as rewritten, since comparing lines can take quadratic time.
 const MOST_DATA_BYTES: usize = 256 << 10;
@@ -18,7 +19,7 @@ pub fn change(project: &Project, revision: &str, read: Read) -> Result<Change> {
     let (git, workspace) = (project.git.as_ref().ok_or(no_git)?, &project.workspace);
     let commit = git.merge_base(revision)?;
     let Comparison { differences, warnings } = Comparison::of(project, git, &commit, read)?;
-    let mut change = Change { commit, warnings, ..Change::default() };
+    let mut change = Change { warnings, ..Change::default() };
     let name = |path: &PathBuf| name_in(&workspace.root, path);
     let mut edited = Vec::new();
     for Difference { old, new } in differences {
@@ -40,6 +41,22 @@ pub fn change(project: &Project, revision: &str, read: Read) -> Result<Change> {
         }
         change.base.extend(old.map(|(path, bytes)| (path, Some(bytes))));
     }
-    change.tests = TestEdits::find(project, &change, &edited, read)?;
+    let before = |path: &Path| change.read_before(&workspace.root, path, read);
+    let mut kinds = modules::kinds(workspace, &before)?;
+    change.tests = TestEdits::find(project, &change, &edited, &kinds, &before);
+    if change.tests != TestEdits::default() {
+        kinds.extend(modules::kinds(workspace, read)?);
+        let is_kit = |path: &Path| {
+            workspace
+                .owner(path)
+                .is_some_and(|it| change.tests.kits.iter().any(|(kit, _)| *kit == it.name))
+        };
+        let kind = |path: &Path| {
+            kinds
+                .get(&name_in(&workspace.root, path))
+                .map(|it| if is_kit(path) { Kind::Test } else { *it })
+        };
+        change.old_tests = old_tests::files(&change, read, kind);
+    }
     Ok(change)
 }

@@ -1,19 +1,18 @@
 //! Finds out, without building, what each edited file may have done to the tests.
 
-use super::change::name_in;
+use super::change::{is_cargo_config, name_in};
 use super::edited_items::Users;
 use super::manifest::ManifestChange;
-use super::modules::{self, Kind};
+use super::modules::Kind;
 use super::test_code::TestCode;
 use super::{Change, Read, TestEdits, fences};
 use crate::cargo::Workspace;
 use crate::config::Settings;
 use crate::project::Project;
-use anyhow::Result;
 use nsmut_mutators::syntax;
 use quote::ToTokens;
 use serde_json::json;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// A file that existed at the merge base, with its text then and now.
@@ -24,17 +23,18 @@ pub struct Edited {
 }
 
 impl TestEdits {
+    /// `kinds` and `read` are those of the merge base.
     pub(super) fn find(
         project: &Project,
         change: &Change,
         edited: &[Edited],
+        kinds: &BTreeMap<String, Kind>,
         read: Read,
-    ) -> Result<TestEdits> {
+    ) -> TestEdits {
         let (workspace, mut edits) = (&project.workspace, TestEdits::default());
-        let read = |path: &Path| change.read_before(&workspace.root, path, read);
-        let kinds = modules::kinds(workspace, &read)?;
         let mut code = BTreeMap::<_, Vec<_>>::new();
         for file in edited {
+            edits.note_markdown(workspace, file, kinds, read);
             match kinds.get(&name_in(&workspace.root, &file.path)) {
                 None | Some(Kind::BuildScript) => edits.note_other(project, file),
                 Some(_) => code.entry(package(workspace, &file.path)).or_default().push(file),
@@ -43,17 +43,23 @@ impl TestEdits {
         for (name, edited) in code {
             let files = kinds.iter().map(|(file, kind)| (workspace.root.join(file), *kind));
             let files = files.filter(|(path, _)| package(workspace, path) == name).collect();
-            edits.note_code(workspace, &files, &edited, &read);
+            edits.note_code(workspace, &files, &edited, read);
         }
         // A config file that is new has no earlier text.
         for path in change.base.keys() {
-            edits.note_cargo_config(workspace, path, &read);
+            edits.note_cargo_config(workspace, path, read);
         }
         // Settings that the merge base cannot load gave no verdict there.
         if let Ok(before) = change.settings_before(&project.settings, workspace) {
             edits.note_settings(workspace, &before, &project.settings);
         }
-        Ok(edits)
+        let files = edits.code.iter().map(|(file, _)| file).chain(&edits.data);
+        edits.packages.extend(files.filter_map(|file| package(workspace, file)).map(Into::into));
+        edits.packages.extend(edits.doctests.iter().map(|(name, _)| name.clone()));
+        edits
+            .packages
+            .extend(edits.kits.iter().map(|(_, user)| user.clone()).chain(edits.whole.clone()));
+        edits
     }
 
     /// `files` are all the modules of one package, and `edited` some of them.
@@ -83,15 +89,19 @@ impl TestEdits {
                 self.doctests
                     .extend(packages(workspace, path).into_iter().map(|it| (it, mark.into())));
             }
-            if files[path] == Kind::Product
-                && let Some(kit) = package(workspace, path).filter(|it| it.contains("test"))
-            {
-                let kept: Vec<_> = TestCode::of(new, true).items;
-                if TestCode::of(old, true).items.iter().any(|it| !kept.contains(it)) {
-                    let users = workspace.with_dependents(BTreeSet::from([kit.into()]));
-                    self.packages.extend(users.into_iter().filter(|it| it != kit));
-                }
+            if let Some(kit) = package(workspace, path).filter(|_| files[path] == Kind::Product) {
+                self.note_kit(workspace, kit, old, new);
             }
+        }
+    }
+
+    /// A package that others use only in their tests holds their helpers and assertions.
+    fn note_kit(&mut self, workspace: &Workspace, kit: &str, old: &str, new: &str) {
+        let users = workspace.users_in_tests_only(kit);
+        let [old, new] = [old, new]
+            .map(|text| TestCode::of(if users.is_empty() { "" } else { text }, true).items);
+        if old.iter().any(|it| !new.contains(it)) {
+            self.kits.extend(users.into_iter().map(|user| (kit.into(), user)));
         }
     }
 
@@ -102,24 +112,47 @@ impl TestEdits {
                 || workspace.members.iter().any(|it| path.parent() == Some(&it.dir)))
         {
             let manifest = ManifestChange::between(old, new);
-            self.may_drop |= manifest.may_drop_tests();
-            self.packages
+            if manifest.may_drop_tests() {
+                self.may_drop = true;
+                self.packages.extend(package(workspace, path).map(Into::into));
+            }
+            self.whole
                 .extend(workspace.names().into_iter().filter(|_| manifest.may_weaken_tests()));
         } else if ![workspace.root.join("Cargo.lock"), project.settings.file(&workspace.root)]
             .contains(path)
         {
             self.data.insert(path.clone());
+            // Tests may be made from the files of a folder, or have lain in this one.
+            self.may_drop |= !path.exists();
         }
-        if path.extension().is_some_and(|it| it == "md")
-            && !fences::of_markdown(old).is_subset(&fences::of_markdown(new))
+    }
+
+    /// Only rustdoc reads what `#[cfg(doctest)]` includes, so a package is found by naming the file.
+    fn note_markdown(
+        &mut self,
+        workspace: &Workspace,
+        file: &Edited,
+        modules: &BTreeMap<String, Kind>,
+        read: Read,
+    ) {
+        let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+        if name.ends_with(".md")
+            && !fences::of_markdown(&file.old).is_subset(&fences::of_markdown(&file.new))
         {
-            self.doctests.extend(workspace.names().into_iter().map(|it| (it, ".md".into())));
+            let modules = modules.keys().map(|module| workspace.root.join(module));
+            let naming = modules.filter(|it| {
+                String::from_utf8_lossy(&read(it).unwrap_or_default()).contains(&*name)
+            });
+            // `doc_comment!` names its doctests for the Rust file.
+            self.doctests.extend(
+                naming.flat_map(|it| packages(workspace, &it)).map(|it| (it, String::new())),
+            );
         }
     }
 
     fn note_cargo_config(&mut self, workspace: &Workspace, path: &Path, read_before: Read) {
         self.may_drop |= path.ends_with(".config/nextest.toml");
-        if !path.with_extension("").ends_with(".cargo/config") {
+        if !is_cargo_config(path) {
             return;
         }
         let [old, new] = [read_before(path), std::fs::read(path)].map(|bytes| {
@@ -127,7 +160,7 @@ impl TestEdits {
                 toml::from_slice(&bytes.unwrap_or_default()).unwrap_or_default();
             ["build", "env", "profile", "target"].map(|key| table.get(key).cloned())
         });
-        self.packages.extend(workspace.names().into_iter().filter(|_| old != new));
+        self.whole.extend(workspace.names().into_iter().filter(|_| old != new));
     }
 
     fn note_settings(&mut self, workspace: &Workspace, before: &Settings, now: &Settings) {
@@ -154,7 +187,7 @@ impl TestEdits {
         };
         self.may_drop |= which(before) != which(now);
         let is_all = how(before) != how(now);
-        self.packages.extend(workspace.names().into_iter().filter(|_| is_all));
+        self.whole.extend(workspace.names().into_iter().filter(|_| is_all));
         let is_kept = |check| now.tables.check.iter().any(|it| json!(it) == json!(check));
         let gone = before.tables.check.iter().filter(|check| is_all || !is_kept(*check));
         self.checks.extend(gone.map(|check| check.name.clone()));

@@ -4,6 +4,9 @@ mod base;
 mod bounds;
 mod choice;
 mod early_end;
+mod judges;
+mod lost_kills;
+mod observe;
 mod run;
 mod shell;
 mod tally;
@@ -13,7 +16,7 @@ pub use shell::attach_live;
 
 use crate::cargo::{Builder, CargoTest, Graph, Source};
 use crate::engine::Engines;
-use crate::harness::TestRunner;
+use crate::harness::{TestFilter, TestRunner};
 use crate::plan::Candidate;
 use crate::progress::Progress;
 use crate::project::Project;
@@ -92,16 +95,19 @@ impl Session {
     fn engines(
         &mut self,
         builder: &Arc<Builder>,
+        graph: Graph,
         candidates: Vec<Candidate>,
+        filter: Option<TestFilter>,
         mode: RunMode,
     ) -> Result<Engines> {
-        let (graph, tables) = (self.resolve(builder)?, &self.project.settings.tables);
+        let tables = &self.project.settings.tables;
         let runner = TestRunner {
             resources: self.resources,
             checks: tables.check.clone(),
             pty: tables.sandbox.pty,
             root: builder.source.workspace.root.clone(),
             started: Instant::now(),
+            filter,
             echo: (mode == RunMode::Replay).then(|| self.progress.clone()),
         };
         Engines::prepare(

@@ -1,13 +1,18 @@
 //! One run, from the snapshot to the last verdict.
 
-use super::Session;
 use super::early_end::EarlyEnd;
+use super::judges::{Focus, Prepared};
 use super::tally::Tally;
+use super::{Session, observe};
+use crate::cargo::Source;
+use crate::engine::Engines;
 use crate::model::{Engine, Event, Finding, Report, Run, Shard, Status, Stop, Verdict, count};
 use crate::plan::Candidate;
 use crate::schedule;
-use crate::store::{self, Journal, Record, Stored, key};
+use crate::store::{self, Journal, Stored, key};
 use anyhow::Result;
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +27,16 @@ pub enum RunMode {
 pub struct Ended {
     pub run: Run,
     pub status: Result<Status>,
+}
+
+/// What each round of judging in one run starts from.
+#[derive(Clone, Copy)]
+pub struct Round<'a> {
+    pub source: &'a Arc<Source>,
+    pub stored: &'a Stored,
+    /// The test to try first on each mutant, by its id.
+    pub hints: &'a HashMap<String, String>,
+    pub mode: RunMode,
 }
 
 impl Session {
@@ -51,7 +66,7 @@ impl Session {
         stored.hints.retain(|_, _| !options.fresh);
         let subject = project.subject();
         let source = progress.time("snapshot", || self.snapshot(&subject))?;
-        let choice = self.choose(&subject, &source, &stored)?;
+        let choice = self.choose(&source, &stored)?;
 
         let builder = self.builder(source, choice.judges, self.output.build_folder()?);
         let key = progress.time("snapshot", || key::of_verdicts(&project, &self.spec, &builder))?;
@@ -61,7 +76,7 @@ impl Session {
             count: part.count,
             run: key::of_shards(&project, &builder.source.snapshot, &choice.of_all_shards),
         });
-        (tally.report.unchecked, tally.report.tests) = (choice.unchecked, stored.tests.clone());
+        (tally.changed_code, tally.report.tests) = (choice.changed_code, stored.tests.clone());
         tally.journal =
             (mode == RunMode::Stored).then(|| Journal::start(&path, &stored)).transpose()?;
         if mode == RunMode::Stored {
@@ -70,8 +85,7 @@ impl Session {
         }
         tally.known = known.as_ref().map(Report::misses).unwrap_or_default();
         tally.earlier_misses = stored.misses.clone().unwrap_or_default();
-        (tally.candidates, tally.killers_at_base) =
-            (choice.candidates.into(), choice.killers_at_base);
+        tally.candidates = choice.candidates.into();
         progress.emit(Event::Planned { mutants: tally.candidates.len() });
         let may_be_empty =
             options.since.is_some() || options.in_diff.is_some() || options.only_missed;
@@ -80,24 +94,44 @@ impl Session {
             return Err(stop.help("check the filters, or see `nsmut list`").into());
         }
 
-        for candidate in tally.candidates.clone().iter() {
-            if let Some(finding) = without_testing(candidate, &stored) {
-                tally.count(candidate, finding);
-            }
+        let round = Round { source: &builder.source, stored: &stored, hints: &stored.hints, mode };
+        let (edits, mut observed) = (choice.weakening.as_ref().map(|it| &it.change.tests), None);
+        self.judge_open(tally, round, &Focus::default(), &mut |engines| {
+            observed = observed.take().or_else(|| observe::if_whole(engines, edits?));
+        })?;
+        choice.weakening.map_or(Ok(()), |it| self.find_lost_kills(tally, round, it, observed))
+    }
+
+    /// Gives each open candidate a verdict: a stored one, or a new one. `inspect` sees each build.
+    pub(super) fn judge_open(
+        &mut self,
+        tally: &mut Tally,
+        Round { source, stored, hints, mode }: Round,
+        focus: &Focus,
+        inspect: &mut dyn FnMut(&Engines),
+    ) -> Result<()> {
+        let untested = tally.open().filter_map(|it| Some((it, without_testing(it, stored)?)));
+        for (candidate, finding) in
+            untested.map(|(it, finding)| (it.clone(), finding)).collect::<Vec<_>>()
+        {
+            tally.count(&candidate, finding);
         }
         // A budget may take several rounds, and so may a flaky test, which voids stored kills too.
         while let open = tally.next_round()
             && !open.is_empty()
         {
-            let all = schedule::random_order(&open);
-            let mut engines = self.engines(&builder, open, mode)?;
+            let Prepared { mut engines, has_only_further_failures } =
+                self.prepare(source, open, focus, mode)?;
+            let sets_aside =
+                self.project.settings.options.skip_failing_tests || has_only_further_failures;
             engines.baseline.distrust(&tally.flaky);
-            engines.baseline.accept(options.skip_failing_tests, &progress)?;
-            tally.report.tests = engines.baseline.judging_tests();
-            tally.store(&Record::Tests(tally.report.tests.clone()))?;
-            progress.stage("Testing", count(all.len(), "mutant"));
+            engines.baseline.accept(sets_aside, &self.progress)?;
+            inspect(&engines);
+            tally.add_tests(engines.baseline.judging_tests())?;
+            let all = schedule::random_order(&engines.candidates);
+            self.progress.stage("Testing", count(all.len(), "mutant"));
             tally.knows_unreached = all.len() == tally.open().count();
-            schedule::judge_all(&engines, &mut self.pool, all, &stored.hints, tally)?;
+            schedule::judge_all(&engines, &mut self.pool, all, hints, tally)?;
         }
         Ok(())
     }

@@ -1,19 +1,19 @@
 //! Collects the verdicts of a run, stores them, and makes the report.
 
-use super::base::Killers;
 use super::bounds;
 use super::early_end::EarlyEnd;
+use super::lost_kills::Killers;
 use crate::judge::Judgement;
 use crate::model::{
     Estimate, Event, FORMAT, Finding, Judged, Report, Run, Score, Verdict, Versions,
 };
-use crate::plan::{self, Candidate};
+use crate::plan::{self, Candidate, ChangedCode};
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::schedule::{self, Sink};
 use crate::store::{Journal, Record};
 use anyhow::Result;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -26,7 +26,7 @@ pub struct Tally {
     pub journal: Option<Journal>,
     /// The misses that `--known-misses` holds.
     pub known: BTreeSet<String>,
-    pub killers_at_base: Killers,
+    pub changed_code: ChangedCode,
     /// Those of the last run.
     pub earlier_misses: BTreeSet<String>,
     /// The tests that have failed unmutated.
@@ -34,6 +34,9 @@ pub struct Tally {
     /// No candidate without a verdict is unreached.
     pub knows_unreached: bool,
     findings: HashMap<String, Finding>,
+    killers_at_base: Killers,
+    /// Lost kills, while it is open whether the tests are to blame. `None` if they are.
+    withheld: Option<HashMap<String, Finding>>,
     fails_fast: bool,
     early_end: EarlyEnd,
     progress: Progress,
@@ -50,6 +53,8 @@ impl Tally {
             journal,
             known,
             killers_at_base,
+            withheld: None,
+            changed_code: ChangedCode::default(),
             earlier_misses,
             flaky: BTreeSet::new(),
             knows_unreached: false,
@@ -64,9 +69,42 @@ impl Tally {
         self.journal.as_mut().map_or(Ok(()), |journal| journal.append(record))
     }
 
+    /// Notes tests that judge. Another round may have had others.
+    pub fn add_tests(&mut self, tests: Vec<String>) -> Result<()> {
+        let known: HashSet<_> = self.report.tests.iter().cloned().collect();
+        self.report.tests.extend(tests.into_iter().filter(|it| !known.contains(it)));
+        self.store(&Record::Tests(self.report.tests.clone()))
+    }
+
+    /// Adds mutants outside the change that these tests detected at the merge base.
+    pub fn add_suspects(&mut self, suspects: &[Candidate], killers: Killers, withholds: bool) {
+        self.progress.emit(Event::Planned { mutants: suspects.len() });
+        self.candidates = [&self.candidates, suspects].concat().into();
+        (self.killers_at_base, self.withheld) = (killers, withholds.then(HashMap::new));
+    }
+
+    pub fn is_withheld(&self, candidate: &Candidate) -> bool {
+        self.withheld.as_ref().is_some_and(|it| it.contains_key(&candidate.mutant.id))
+    }
+
+    /// Counts the withheld misses, and takes those that are `excused` out of the run.
+    pub fn release(&mut self, excused: &HashSet<String>) {
+        let mut withheld = self.withheld.take().unwrap_or_default();
+        self.candidates =
+            self.candidates.iter().filter(|it| !excused.contains(&it.mutant.id)).cloned().collect();
+        for candidate in self.candidates.clone().iter() {
+            withheld
+                .remove(&candidate.mutant.id)
+                .into_iter()
+                .for_each(|it| self.count(candidate, it));
+        }
+    }
+
     /// The candidates that have no verdict.
     pub fn open(&self) -> impl Iterator<Item = &Candidate> {
-        self.candidates.iter().filter(|it| !self.findings.contains_key(&it.mutant.id))
+        self.candidates
+            .iter()
+            .filter(|it| !self.findings.contains_key(&it.mutant.id) && !self.is_withheld(it))
     }
 
     /// Those of them to build next: all, or a random sample that fits the budget.
@@ -83,6 +121,11 @@ impl Tally {
         let id = &candidate.mutant.id;
         if finding.verdict.is_missed() {
             let lost = self.killers_at_base.get(id);
+            if let Some(withheld) = self.withheld.as_mut().filter(|_| lost.is_some()) {
+                withheld.insert(id.clone(), finding);
+                self.findings.remove(id);
+                return;
+            }
             finding.known = lost.is_none() && self.known.contains(id);
             finding.lost_killers = lost.cloned().unwrap_or_default();
         }
@@ -119,6 +162,8 @@ impl Tally {
         let mut misses = std::mem::take(&mut self.earlier_misses);
         misses.retain(|id| !complete && !self.findings.contains_key(id));
         let estimate = (!complete).then(|| self.estimate()).flatten();
+        self.report.unchecked =
+            self.changed_code.unchecked(|id| Some(self.findings.get(id)?.verdict));
         let mut run = Run { report: std::mem::take(&mut self.report), ..Run::default() };
         for Candidate { mutant, source, .. } in self.candidates.iter() {
             if let Some(finding) = self.findings.remove(&mutant.id) {

@@ -269,3 +269,108 @@ fn a_git_that_knows_no_path_format_will_do() {
         .exits(0)
         .prints("is_old");
 }
+
+#[test]
+fn each_unjudged_line_is_listed_with_its_reason() {
+    let project = Project::with(&[]).committed();
+    let added = "mod left_out;\n#[cfg(test)]\nmod checks;\n#[cfg(windows)]\npub fn a() -> u8 { 2 }\n\
+                 pub fn b() -> std::time::Instant { std::time::Instant::now() }\n\
+                 pub fn c() -> u8 { 2 } // nsmut: skip\npub fn d() -> u8 { 2 }\n";
+    project.append("src/lib.rs", added);
+    for file in ["build.rs", "src/checks.rs", "src/left_out.rs", "src/stray.rs", "tests/new.rs"] {
+        project.write(file, "fn main() {}\n");
+    }
+    let listed = [
+        "build.rs:1 build_script",
+        "src/left_out.rs:1 excluded",
+        "src/lib.rs:8 no_mutant",
+        "src/lib.rs:12 not_compiled",
+        "src/lib.rs:13 unviable",
+        "src/lib.rs:14 skipped",
+        "src/lib.rs:15 excluded",
+        "src/stray.rs:1 no_module",
+    ];
+    assert_eq!(unchecked(&project.run("--since base -e left_out.rs -E 'replace d'", 0)), listed);
+}
+
+#[test]
+fn the_merge_base_is_judged_with_its_own_settings() {
+    let main = "fn main() {\n    assert!(subject::is_old(100));\n}\n";
+    let project = Project::with(&[("src/main.rs", main)]);
+    project.append(
+        "nsmut.toml",
+        "exclude = 'main.rs'\n[[check]]\nname = 'old age'\ncommand = ['subject']\n",
+    );
+    let project = project.committed();
+    project.edit("nsmut.toml", "['subject']", "['true']");
+    let report = project.run("--since base", 2);
+    assert_eq!(report.misses(), [OLD_MISSES[1]]);
+    assert_eq!(report.mutant(OLD_MISSES[1])["lost_killers"], json!(["check old age"]));
+    project.reset();
+    project.write(".cargo/mutants.toml", "additional_cargo_test_args = ['--', '--skip', 'parity']");
+    assert_eq!(
+        project.run("--since base", 2).misses(),
+        [ALWAYS_EVEN, "replace is_even -> bool with false"]
+    );
+}
+
+#[test]
+fn data_counts_for_the_tests_that_read_it() {
+    let test = "#[test]\nfn all() {\n    for line in std::fs::read_to_string(\"odd.md\").unwrap().lines() {\n        \
+                assert!(!subject::is_even(line.parse().unwrap()));\n    }\n}\n";
+    let project =
+        Project::with(&[("tests/it.rs", test), ("odd.md", "3\n"), ("tests/notes.md", "Old.")])
+            .committed();
+    project.write("tests/notes.md", "New.");
+    assert!(!project.sh("nsmut run --since base").exits(0).err.contains("merge base"));
+    project.write("odd.md", "");
+    assert_eq!(project.run("--since base", 2).misses(), [ALWAYS_EVEN]);
+}
+
+#[test]
+fn a_new_test_or_helper_method_builds_nothing() {
+    let helper = "pub struct Dir;\nimpl Dir {\n    pub fn old() {}\n}\n";
+    let project = Project::with(&[
+        ("tests/it.rs", &format!("mod help;\n{TEST}")),
+        ("tests/help/mod.rs", helper),
+    ])
+    .committed();
+    project.edit("tests/help/mod.rs", "{}", "{}\n    pub fn new() {}");
+    project.append("tests/it.rs", "#[test]\nfn more() {\n    help::Dir::new();\n}\n");
+    assert_eq!(project.sh("nsmut run --since base").exits(0).prints("0 mutants").err, "");
+}
+
+#[test]
+fn a_kill_that_the_code_lost_is_not_blamed_on_an_edited_test() {
+    let library = format!(
+        "{LIBRARY}pub fn is_odd(n: u32) -> bool {{\n    is_even(n + 1)\n}}\n\
+        #[test]\nfn both() {{\n    assert!(is_odd(1) && !is_odd(2));\n    assert!(is_old(100));\n}}\n"
+    );
+    let project = Project::of(&[("Cargo.toml", MANIFEST), ("src/lib.rs", &library)]).committed();
+    project.edit("src/lib.rs", "is_even(n + 1)", "(n + 1).is_multiple_of(2)");
+    project.edit("src/lib.rs", "assert!(is_old(100));", "");
+    let said = project
+        .sh("nsmut run --since base -E 'replace . with'")
+        .exits(2)
+        .complains("2 mutants outside the change");
+    assert!(said.err.find("Testing 2 mutants\n").unwrap() < said.err.find("merge base").unwrap());
+    assert!(!said.out.contains("replace is_even"), "{}", said.out);
+    assert_eq!(project.report("target/nsmut").misses(), [OLD_MISSES[1]]);
+}
+
+#[test]
+fn only_what_an_edited_test_entered_is_built_at_the_merge_base() {
+    let others = (0..110).map(|n| format!("pub fn f{n}() -> bool {{\n    is_old({n})\n}}\n"));
+    let project =
+        Project::with(&[("src/lib.rs", &format!("{LIBRARY}{}", String::from_iter(others)))])
+            .committed();
+    project.edit("tests/it.rs", SECOND_ASSERTION, "");
+    let said = project.sh("nsmut run --since base").exits(2);
+    let built: Vec<_> = said
+        .err
+        .lines()
+        .filter_map(|it| it.trim().strip_prefix("Building ")?.strip_suffix(" mutants at once"))
+        .collect();
+    assert_eq!(built, ["112", "2", "2"]);
+    assert_eq!(project.report("target/nsmut").misses(), [ALWAYS_EVEN]);
+}

@@ -1,5 +1,6 @@
 //! Runs Cargo and rustc in the sandbox, in target folders of nsmut's own.
 
+mod features;
 mod inputs;
 mod recheck;
 mod records;

@@ -1,0 +1,2 @@
+#[cfg(not(target_os = "none"))]
+compile_error!("this is firmware");

@@ -1,0 +1,4 @@
+#[test]
+fn shortness() {
+    assert!(rules::is_short("") && !rules::is_short("long"));
+}

@@ -1,0 +1,1 @@
+//! Cargo builds a program only for a package that has an integration test.
