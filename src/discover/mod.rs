@@ -88,6 +88,7 @@ pub fn discover(
     let mut discovery = Discovery::default();
     while let Some(turn) = pending.iter().map(Pending::turn).min() {
         let mut level = Vec::from_iter(pending.extract_if(.., |file| file.turn() == turn));
+        tree::share_openness(&mut level);
         level.retain(|file| seen.insert(file.path.clone()));
         let visits: Vec<_> = pool.install(|| level.par_iter().map(|f| reader.visit(f)).collect());
         for (file, visit) in level.iter().zip(visits) {

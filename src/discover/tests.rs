@@ -157,3 +157,12 @@ fn follows_what_macros_declare_and_include() {
     use Reason::{Excluded, NoMutant, Skipped, TestCode, Unreadable};
     assert_eq!(reasons, [TestCode, Excluded, Skipped, Unreadable, NoMutant]);
 }
+
+#[test]
+fn a_file_that_tests_share_with_the_product_is_mutated() {
+    for test in ["#[cfg(test)]", "#[cfg(all(test, unix))]"] {
+        let root = format!("{test} #[path = \"a.rs\"] mod real; mod a;");
+        let discovery = run(&[("src/lib.rs", &root), ("src/a.rs", CODE)], "default").unwrap();
+        assert_eq!(mutated_files(&discovery), ["src/a.rs"]);
+    }
+}

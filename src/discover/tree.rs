@@ -3,6 +3,7 @@
 use super::Root;
 use crate::snapshot::normal;
 use nsmut_mutators::{Include, Module, Place, Skip};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 /// A file that is yet to be read, with what it inherits from its declaration.
@@ -99,5 +100,14 @@ impl Pending {
         let optional = own.conditional_paths.iter();
         let optional = optional.map(|path| vec![child(path, Origin::PathAttribute, true)]);
         std::iter::once(plain).chain(optional).collect()
+    }
+}
+
+/// A file that is declared twice is test code, or skipped, only if both declarations say so.
+pub fn share_openness(files: &mut [Pending]) {
+    let open = files.iter().filter(|file| !file.place.excluded);
+    let open: HashSet<PathBuf> = open.map(|file| file.path.clone()).collect();
+    for file in files.iter_mut().filter(|file| open.contains(&file.path)) {
+        (file.place.excluded, file.place.for_tests) = (false, false);
     }
 }

@@ -1,6 +1,7 @@
 //! Mutants in macro calls and in `macro_rules!`.
 
 use super::*;
+use proptest::prelude::*;
 
 fn run(source: &str, selection: &str) -> Scan {
     let settings = Settings { selection: selection.parse().unwrap(), ..Settings::default() };
@@ -133,4 +134,46 @@ fn a_repetition_stays_whole_and_keeps_something_to_repeat() {
     assert_eq!(mutants("if $($e)&&* { a }", "condition"), ["if true { a }", "if false { a }"]);
     assert_eq!(mutants("[$(Some($e)),*]", "option"), [""; 0]);
     assert_eq!(mutants("match a { $($e => b,)* _ => c }", "match_arm"), ["match a { _ => c }"]);
+}
+
+fn tokens() -> impl Strategy<Value = String> {
+    let words =
+        "$e $t $b $i $o $crate $ a 1 \"é\" + * ! , ; = => if else fn impl mod let #[test] é";
+    let word = prop::sample::select(Vec::from_iter(words.split(' '))).prop_map(str::to_owned);
+    let forms = [
+        "@ @",
+        "(@)",
+        "{@}",
+        "$(@)*",
+        "$(@),*",
+        "$(@;)?",
+        "@ + @",
+        "g(@, @)",
+        "m!{@}",
+        "vec![@]",
+        "{ g(@); @ }",
+        "if @ { @ }",
+        "fn f() { @ }",
+        "match a { @ => @, _ => 1 }",
+    ];
+    word.prop_recursive(4, 16, 2, move |inner| {
+        (prop::sample::select(forms.to_vec()), inner.clone(), inner)
+            .prop_map(|(form, a, b)| form.replacen('@', &a, 1).replacen('@', &b, 1))
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn any_tokens_give_patches_and_markers_that_keep_their_brackets(code in tokens()) {
+        let source = format!(
+            "macro_rules! m {{ ($e:expr, $t:ty, $b:block $i:item $o:tt) => {{ {code} }} }} n! {{ {code} }}"
+        );
+        let edits = Vec::from_iter(run(&source, "all").mutations.into_iter().map(|it| it.edit));
+        let marked = crate::weave::mark(&source, &Vec::from_iter(edits.iter().cloned().enumerate()));
+        for text in edits.iter().map(|edit| edit.apply(&source)).chain([marked]) {
+            assert_eq!(syntax::parse(&text).err(), None, "{text}");
+        }
+    }
 }

@@ -47,8 +47,10 @@ impl Visit<'_> for Finder<'_> {
         }
     }
 
-    /// The arms of the function around a definition would copy it.
-    fn visit_block(&mut self, _: &syn::Block) {}
+    // The arms of a function around a definition would copy it.
+    fn visit_item_fn(&mut self, _: &syn::ItemFn) {}
+    fn visit_impl_item_fn(&mut self, _: &syn::ImplItemFn) {}
+    fn visit_trait_item_fn(&mut self, _: &syn::TraitItemFn) {}
 }
 
 impl Planner<'_> {
