@@ -1,6 +1,6 @@
 //! What attributes say about the code that they stand on.
 
-use super::{last_name, spell};
+use super::last_name;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, ImplItem, Item, Meta, Stmt, Token, TraitItem};
 
@@ -27,7 +27,8 @@ pub fn is_test(attributes: &[Attribute]) -> bool {
 
 /// Whether `mutants::skip` is among the attributes, behind whatever predicate.
 pub(crate) fn is_skipped(attributes: &[Attribute]) -> bool {
-    let skips = |meta: &Meta| spell(meta.path()).trim_start_matches(':') == "mutants::skip";
+    let skips =
+        |meta: &Meta| meta.path().segments.iter().map(|it| &it.ident).eq(&["mutants", "skip"]);
     attributes.iter().any(|attribute| may_apply(&attribute.meta, &skips))
 }
 
