@@ -83,11 +83,7 @@ impl Baseline {
         earlier: &mut dyn Earlier,
     ) -> Result<Baseline> {
         let progress = &builder.progress;
-        let mut baseline = progress
-            .time("baseline", || survey::survey(runner, pool, tests, engine, progress, earlier))?;
-        let Baseline { built, list, .. } = &mut baseline;
-        state::mark(&builder.source.snapshot, &built.build.units, built, list);
-        Ok(baseline)
+        progress.time("baseline", || survey::survey(runner, pool, tests, engine, progress, earlier))
     }
 
     /// An overlay cannot rename the project's folders, so a broken test may pass in a plain copy.

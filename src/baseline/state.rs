@@ -1,31 +1,57 @@
-//! Finds the programs in which one test could leave state for another.
+//! Finds the programs in which one test leaves state for another, from what each did alone.
 
-use crate::cargo::{Unit, shim};
-use crate::harness::BuiltTests;
-use crate::judge::TestList;
-use crate::snapshot::{Snapshot, is_rust};
-use regex::bytes::Regex;
-use std::path::PathBuf;
-use std::sync::LazyLock;
+use crate::judge::{SoloRun, TestList};
+use crate::sandbox::Usage;
+use std::collections::BTreeSet;
+use std::time::Duration;
 
-/// A `static` that can change, or a change to the whole process.
-static STATE: LazyLock<Regex> = LazyLock::new(|| {
-    let statics =
-        r"(?m)^[^/\n]*\bstatic\s+(mut\b|ref\b|\w+\s*:\s*[\w:]*(Atomic|Mutex|Lock|Once|Lazy|Cell))";
-    Regex::new(&format!(r"{statics}|\b(set_var|set_current_dir)\(")).expect("a valid pattern")
-});
+/// Tests that take less than this in all also run together, which costs little and shows early
+/// whether they get in each other's way.
+const CHEAP: Duration = Duration::from_secs(1);
 
-/// Marks each group that leaves files, or whose source or a library of the workspace has state.
-pub fn mark(snapshot: &Snapshot, units: &[Unit], built: &BuiltTests, list: &mut TestList) {
-    let has_state = |files: &[PathBuf]| {
-        let files = files.iter().map(|file| shim::unmirrored(file)).filter(|file| is_rust(file));
-        files.filter_map(|file| snapshot.read(&file).ok()).any(|text| STATE.is_match(&text))
-    };
-    let mut libraries = units.iter().filter(|it| it.executable.is_none() && !it.at_build_time);
-    let in_libraries = libraries.any(|unit| has_state(&unit.files));
-    for (group, program) in list.groups.iter_mut().zip(&built.programs) {
-        let is_built = program.package.is_some() && !program.is_doctest;
-        group.has_state =
-            group.usage.disk > 0 || (is_built && (in_libraries || has_state(&program.files)));
+/// `groups` holds the runs of each group.
+pub fn mark(list: &mut TestList, groups: &[Vec<SoloRun>]) {
+    for run in groups.iter().flatten() {
+        list.file_users.add(run.test, &run.last.trace.footprint);
     }
+    for (group, runs) in groups.iter().enumerate() {
+        let mut later = BTreeSet::new();
+        for SoloRun { test, last, .. } in runs {
+            list.groups[group].has_state |= last.trace.left_state && runs.len() > 1;
+            let others = list
+                .file_users
+                .affected_by(&last.trace.footprint)
+                .into_iter()
+                .filter(|it| it != test);
+            let others = others.map(|it| list.tests[it].group);
+            later.extend(others.filter(|&other| other == group || list.runs_before(group, other)));
+        }
+        let before = [&list.groups[group].after[..], &[group]].concat();
+        for other in later {
+            let it = &mut list.groups[other];
+            (it.has_state, it.shares_files) = (true, true);
+            if other != group {
+                it.after = BTreeSet::from_iter(it.after.iter().chain(&before).copied())
+                    .into_iter()
+                    .collect();
+            }
+        }
+    }
+}
+
+/// What a group's tests would use together, if they need not run together: each passed at once and
+/// left nothing, so in one process they would do just the same.
+pub fn usage_without_a_run(list: &TestList, runs: &[SoloRun], cores: usize) -> Option<Usage> {
+    let mut sum = Usage::default();
+    for usage in runs.iter().map(|it| it.last.usage) {
+        (sum.wall, sum.idle) = (sum.wall.max(usage.wall), sum.idle.max(usage.idle));
+        (sum.cpu, sum.disk, sum.output) =
+            (sum.cpu + usage.cpu, sum.disk + usage.disk, sum.output + usage.output);
+        sum.memory = sum.memory.max(usage.memory * cores as u64);
+        sum.tasks = sum.tasks.max(usage.tasks * cores as u64);
+    }
+    sum.wall = sum.wall.max(sum.cpu / cores as u32);
+    let is_plain = !list.groups[list.tests[runs[0].test].group].has_state
+        && runs.iter().all(|it| it.failures == 0);
+    (is_plain && sum.wall > CHEAP).then_some(sum)
 }

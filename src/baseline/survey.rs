@@ -1,6 +1,6 @@
 //! Runs every test unmutated, alone and with the others, and notes what it reaches.
 
-use super::{Baseline, Earlier, Reach, Recalled};
+use super::{Baseline, Earlier, Reach, Recalled, state};
 use crate::board::{Reading, Setting};
 use crate::harness::{BuiltTests, FIRST_WAIT, TestRunner};
 use crate::judge::{
@@ -67,6 +67,8 @@ pub fn survey(
         groups[test.group].push(alone);
     }
 
+    state::mark(&mut list, &groups);
+
     let settled = pool.map(&groups, |worker, alone| {
         let mut recorder = Recorder {
             runner,
@@ -77,12 +79,15 @@ pub fn survey(
             recalled,
             traces,
         };
-        let batch = Batch {
-            group: list.tests[alone[0].test].group,
-            tests: alone.iter().map(|it| it.test).collect(),
+        let group = list.tests[alone[0].test].group;
+        let (tests, after) =
+            (alone.iter().map(|it| it.test).collect(), list.groups[group].after.clone());
+        let batch = Batch { group, tests, after };
+        let shared = match state::usage_without_a_run(&list, alone, runner.resources.cores) {
+            _ if batch.is_solo() => alone[0].last.clone(),
+            Some(usage) => Attempt { usage, ..Attempt::default() },
+            None => recorder.run(&batch)?,
         };
-        let shared =
-            if let [only] = &alone[..] { only.last.clone() } else { recorder.run(&batch)? };
         let mut history = TestHistory::default();
         let settled =
             judge::settle(&list, &mut history, alone.clone(), shared, |it| recorder.run(it))?;
@@ -96,8 +101,13 @@ pub fn survey(
         (group.together, group.usage) = (settled.together, settled.shared.usage);
         reach.note(batch.group, None, readings);
         broken.extend(settled.broken);
+        if settled.together {
+            // Alone, its tests did not get far enough to show what they use.
+            list.file_users.add(batch.tests[0], &settled.shared.trace.footprint);
+        }
         let singles = alone.into_iter().map(|it| (Batch::of(&list, it.test), it.last));
-        let shared = (batch.tests.len() > 1).then_some((batch, settled.shared));
+        let has_run = !batch.is_solo() && !settled.shared.passed.is_empty();
+        let shared = has_run.then_some((batch, settled.shared));
         for (batch, attempt) in singles.chain(shared).filter(|(_, attempt)| !attempt.went_wrong()) {
             history.note_unmutated(&list, engine, &batch, &attempt);
         }
@@ -142,7 +152,7 @@ impl Recorder<'_> {
         // A client that retries what the sandbox blocks would wait for ever. Tests that end alone
         // and not together are no better.
         let may_be_slow = attempt.blocked.is_empty()
-            && batch.tests.len() == 1
+            && (batch.tests.len() == 1 || !batch.after.is_empty())
             && runner.resources.timeout.is_none();
         if attempt.end == End::Over(Excess::Limit(Limit::Wall)) && may_be_slow {
             (attempt, reading) = run(PATIENCE)?;

@@ -27,5 +27,17 @@ pub const CHECKS: usize = 6;
 /// From here on, a site and its count of hits for each entry.
 pub const LOG: usize = 8;
 
+// After the log: whether a test program leaves its process as it found it.
+/// 0, `WATCH_NEXT`, or the id of the process that has taken this up.
+pub const WATCHED: usize = 25 << 18;
+pub const WATCH_NEXT: u64 = u64::MAX;
+/// What that process says as it exits: `UNCHANGED` and `NOT_HIT`, or neither.
+pub const AT_EXIT: usize = WATCHED + 1;
+pub const UNCHANGED: u64 = 1;
+pub const NOT_HIT: u64 = 2;
+/// How many `static`s it watches. A place and a size for each follow.
+pub const STATICS: usize = WATCHED + 2;
+pub const MOST_STATICS: usize = 1 << 13;
+
 pub const LOG_ENTRIES: u64 = 3 << 20;
 pub const RECORD: u64 = u64::MAX;

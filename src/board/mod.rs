@@ -1,8 +1,12 @@
 //! The board: a file that nsmut shares with woven code, to choose a mutant and to count hits.
 
+// Some of it only the runtime uses.
+#[allow(dead_code)]
 mod layout;
+mod process;
 
 pub use layout::{BUILDS, CHECKS, FIRST_PROBE, SITES};
+pub use process::{ANCHOR, process_end, watch_process};
 
 use anyhow::Result;
 use layout::*;
@@ -11,8 +15,12 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 
 /// The source of the crate that woven code calls.
-pub const RUNTIME: &str =
-    concat!("#![no_std]\n", include_str!("layout.rs"), include_str!("runtime.rs"));
+pub const RUNTIME: &str = concat!(
+    "#![no_std]\n",
+    include_str!("layout.rs"),
+    include_str!("runtime.rs"),
+    include_str!("runtime_process.rs")
+);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Setting {

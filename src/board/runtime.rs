@@ -3,7 +3,7 @@
 
 use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicU8, Ordering::Relaxed};
 
-type Board = [AtomicU64; LOG + 2 * LOG_ENTRIES as usize];
+type Board = [AtomicU64; 8 << 20];
 
 /// For each site, 1 once this process knows that it runs the original and counts nothing.
 static mut OFF: [u8; SITES as usize] = [0; SITES as usize];
@@ -52,6 +52,7 @@ pub fn hit(site: u32) -> u32 {
                 // SAFETY: it takes any status. A panic would not do, since tests catch panics.
                 unsafe { _exit(125) }
             }
+            WAS_HIT.store(1, Relaxed);
             return board[ARM].load(Relaxed) as u32;
         }
         RECORD if site < FIRST_PROBE => count(board, site),
@@ -130,6 +131,7 @@ extern "C" fn map() {
         *__errno_location() = errno;
         if mapped as isize != -1 {
             BOARD.store(mapped.cast(), Relaxed);
+            watch_process(&*mapped.cast());
         }
     }
 }

@@ -86,8 +86,7 @@ impl Engines {
         let (baseline, progress) = (&self.baseline, &self.builder.progress);
         if let Route::Switch { switch, rebuild_a_miss } = self.routes[at] {
             let case = self.case(at, Some(switch), hint);
-            let mut mutant =
-                SwitchedMutant { runner: &self.runner, worker, baseline, switch, rate: None };
+            let mut mutant = SwitchedMutant { runner: &self.runner, worker, baseline, switch };
             let passed = self.passed.get(&at).map_or(&[][..], Vec::as_slice);
             let judgement = progress.time("switched mutants", || {
                 self.try_tests(&mut mutant, &mut state.history, &case, passed)

@@ -19,7 +19,8 @@ impl<'a> Remembering<'a> {
     /// The tests of `batch` that must run.
     fn rest(&self, batch: &Batch) -> Batch {
         let (group, mut rest) = (&self.list.groups[batch.group], batch.clone());
-        let is_whole = (group.has_state || group.together) && batch.tests.len() > 1;
+        let is_whole =
+            (group.has_state || group.together || !batch.after.is_empty()) && !batch.is_solo();
         for passed in self.passed.iter().filter(|it| !is_whole || *it == batch) {
             rest.tests.retain(|test| passed.tests.binary_search(test).is_err());
         }
@@ -37,17 +38,33 @@ impl<'a> Remembering<'a> {
         } else if is_repeat && !request.trace {
             return Ok(attempt);
         }
-        // The next test may find these files, whatever it found before.
-        if !attempt.trace.footprint.left.is_empty() {
+        self.keep(request, &attempt);
+        Ok(attempt)
+    }
+
+    fn keep(&mut self, request: RunRequest, attempt: &Attempt) {
+        // The next test may find what this one left, whatever it found before.
+        if !attempt.trace.footprint.left.is_empty() || attempt.trace.left_state {
             self.passed = &[];
         }
         let (batch, trace) = (request.batch.clone(), attempt.trace.clone());
         self.runs.push(MutatedRun { batch, end: attempt.end, trace });
-        Ok(attempt)
     }
 }
 
 impl Executor for Remembering<'_> {
+    fn has_room(&self) -> bool {
+        self.passed.is_empty() && self.executor.has_room()
+    }
+
+    fn run_all(&mut self, requests: &[RunRequest]) -> Result<Vec<Attempt>> {
+        let traced: Vec<_> = requests.iter().map(|it| RunRequest { trace: true, ..*it }).collect();
+        let attempts = self.executor.run_all(&traced)?;
+        let mutated = traced.iter().zip(&attempts).filter(|(it, _)| it.purpose.is_mutated());
+        mutated.for_each(|(request, attempt)| self.keep(*request, attempt));
+        Ok(attempts)
+    }
+
     fn run(&mut self, request: RunRequest) -> Result<Attempt> {
         if !request.purpose.is_mutated() {
             return self.executor.run(request);

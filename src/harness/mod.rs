@@ -1,10 +1,12 @@
 //! Runs tests and reads their outcome: libtest, doctests and checks, with services beside them.
 
+mod job;
 mod libtest;
 mod outcome;
 mod program;
 mod runner;
 pub mod services;
+mod statics;
 
 pub use program::{Program, ProgramKind, command_env};
 pub use runner::{BuiltTests, FIRST_WAIT, TestFilter, TestRunner};

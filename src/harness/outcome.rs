@@ -13,6 +13,7 @@ impl Program {
         let Outcome { exit, stdout, stderr, usage, blocked, foreseen, footprint, .. } = outcome;
         let trace = Trace { footprint, ..Trace::default() }.into();
         let mut attempt = Attempt { usage, blocked, foreseen, trace, ..Attempt::default() };
+        attempt.was_stopped = exit == Exit::Stopped;
         let must_fail = matches!(self.kind, ProgramKind::Single { expected, .. } if expected != Expected::Success);
         attempt.end = match exit {
             Exit::Over(limit) => End::Over(Excess::Limit(limit)),

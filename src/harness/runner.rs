@@ -1,10 +1,11 @@
 //! Every run of a test passes through here.
 
+use super::statics::Statics;
 use super::{Program, ProgramKind, command_env, libtest, services};
 use crate::board::{self, Reading, Setting};
-use crate::cargo::{Built, Doctests, Launch, ProjectView, TargetDir};
+use crate::cargo::{Built, Doctests, ProjectView, TargetDir};
 use crate::config::Check;
-use crate::judge::{Attempt, End, Excess, Purpose, RunRequest, TestList};
+use crate::judge::{Attempt, End, Excess, RunRequest, TestList};
 use crate::model::{Event, Status, Stop};
 use crate::progress::Progress;
 use crate::sandbox::{Env, Exit, Job, View};
@@ -17,10 +18,6 @@ use std::time::{Duration, Instant};
 
 /// An unmutated test gets this long before nsmut asks whether it can end at all.
 pub const FIRST_WAIT: Duration = Duration::from_secs(30);
-/// A mutated test that has computed this much longer than usual is searched for an endless loop.
-const SUSPICION: Duration = Duration::from_millis(10);
-/// Of each stream of a test, this much is kept, and this much more for each test in the batch.
-const KEPT: (usize, usize) = (32 << 10, 256);
 
 /// The tests of one build, ready to run.
 #[derive(Clone)]
@@ -29,7 +26,9 @@ pub struct BuiltTests {
     pub project_view: ProjectView,
     /// One for each group of the [`TestList`].
     pub programs: Vec<Arc<Program>>,
+    #[allow(dead_code)]
     pub build: Arc<Built>,
+    pub(super) statics: Arc<Statics>,
     service_env: Env,
 }
 
@@ -68,6 +67,7 @@ impl TestRunner {
             project_view,
             programs,
             build: built.clone().into(),
+            statics: Statics::new(dir).into(),
             service_env: env,
         }
     }
@@ -102,7 +102,7 @@ impl TestRunner {
             let limits = self.resources.for_baseline(FIRST_WAIT);
             let outcome = worker
                 .sandbox
-                .run(view, &Job { limits, ..job(program, args.collect(), 1 << 18) })?;
+                .run(view, &Job { limits, ..program.job(args.collect(), 1 << 18) })?;
             if outcome.exit != Exit::Code(0) {
                 let (label, stderr) = (&program.label, outcome.stderr.trim_end());
                 let message =
@@ -131,25 +131,29 @@ impl TestRunner {
         setting: Setting,
     ) -> Result<(Attempt, Reading)> {
         board::set(worker.sandbox.board(), setting)?;
-        let mut attempt = match services::restart(
-            &mut worker.sandbox,
-            &tests.view,
-            &tests.service_env,
-            &self.root,
-        )? {
-            None => match self.run_program(worker, tests, list, request)? {
-                Some(attempt) => attempt,
-                None => return self.run(worker, tests, list, request, setting),
-            },
-            Some(failure) if !request.purpose.is_mutated() => return Err(failure.stop().into()),
-            Some(failure) => Attempt {
-                end: End::Failed,
-                name: Some(format!("service {}", failure.name)),
-                message: format!("it {}\n{}", failure.reason, failure.output),
-                log: failure.output,
-                ..Attempt::default()
-            },
-        };
+        let mut attempt =
+            match services::provide(worker, &tests.view, &tests.service_env, &self.root)? {
+                None => match self.run_batch(worker, tests, list, request)? {
+                    Some(attempt) => attempt,
+                    None => {
+                        worker.unused_services = None;
+                        return self.run(worker, tests, list, request, setting);
+                    }
+                },
+                Some(failure) if !request.purpose.is_mutated() => {
+                    return Err(failure.stop().into());
+                }
+                Some(failure) => Attempt {
+                    end: End::Failed,
+                    name: Some(format!("service {}", failure.name)),
+                    message: format!("it {}\n{}", failure.reason, failure.output),
+                    log: failure.output,
+                    ..Attempt::default()
+                },
+            };
+        if attempt.trace.footprint.used_service {
+            worker.unused_services = None;
+        }
         let mut reading = board::read(worker.sandbox.board())?;
         let trace = Arc::make_mut(&mut attempt.trace);
         (trace.entered, trace.has_gaps) =
@@ -167,56 +171,5 @@ impl TestRunner {
             echo.emit(Event::TestOutput(attempt.log.clone()));
         }
         Ok((Attempt { ended: self.started.elapsed(), ..attempt }, reading))
-    }
-
-    /// `None` if the run must be repeated, now that the sandbox allows a rename that it refused.
-    fn run_program(
-        &self,
-        worker: &mut Worker,
-        tests: &BuiltTests,
-        list: &TestList,
-        request: RunRequest,
-    ) -> Result<Option<Attempt>> {
-        let RunRequest { batch, purpose, stops_early, trace } = request;
-        let (program, usual) = (&tests.programs[batch.group], list.usage(&batch.tests));
-        let limits = match purpose {
-            Purpose::Baseline { patience } => self.resources.for_baseline(patience),
-            Purpose::Try => self.resources.narrow(usual),
-            Purpose::Trust | Purpose::Confirm => self.resources.wide(usual),
-        };
-        let count = if matches!(program.kind, ProgramKind::Libtest(_)) {
-            batch.tests.len()
-        } else {
-            1 << 10
-        };
-        let job = Job {
-            limits,
-            trace,
-            pty: self.pty,
-            foresee: worker.spec.services.is_empty(),
-            suspect_after: purpose.is_mutated().then(|| SUSPICION + 3 * usual.cpu),
-            stop_at: stops_early.then(|| " ... FAILED\n".into()),
-            ..job(
-                program,
-                program.args(list, batch, self.filter.is_some(), self.resources.cores),
-                count,
-            )
-        };
-        // An unmutated test has wide limits, but no reason to grow.
-        let needs = if purpose.is_mutated() { limits } else { self.resources.narrow(usual) };
-        let outcome =
-            worker.run_test(&tests.view, &job, needs.memory.into_iter().chain(needs.disk).sum())?;
-        Ok((!outcome.must_repeat).then(|| program.read(list, batch, outcome)))
-    }
-}
-
-fn job(program: &Program, args: Vec<String>, tests: usize) -> Job {
-    let Launch { command, env, cwd } = program.launch.clone();
-    Job {
-        command: [command, args].concat(),
-        env,
-        cwd,
-        keep_bytes: KEPT.0 + KEPT.1 * tests,
-        ..Job::default()
     }
 }

@@ -45,7 +45,9 @@ pub fn settle(
     mut run: impl FnMut(&Batch) -> Result<Attempt>,
 ) -> Result<GroupBaseline> {
     let group = list.tests[alone[0].test].group;
-    let batch = Batch { group, tests: alone.iter().map(|it| it.test).collect() };
+    let (tests, after) =
+        (alone.iter().map(|it| it.test).collect(), list.groups[group].after.clone());
+    let batch = Batch { group, tests, after };
     let (mut broken, passing): (Vec<_>, Vec<_>) =
         alone.into_iter().partition(|it| it.last.went_wrong());
     for it in passing.iter().filter(|it| it.failures > 0) {
@@ -61,7 +63,7 @@ pub fn settle(
         }
         if broken.is_empty()
             || shared.end != End::Failed
-            || batch.tests.len() == 1
+            || batch.is_solo()
             || round == FAILURES_IN_A_ROW
         {
             break;

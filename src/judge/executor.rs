@@ -9,6 +9,16 @@ use std::time::Duration;
 
 pub trait Executor {
     fn run(&mut self, request: RunRequest) -> Result<Attempt>;
+
+    /// Whether [`Executor::run_all`] runs its requests side by side.
+    fn has_room(&self) -> bool {
+        false
+    }
+
+    /// For tests that mostly sleep.
+    fn run_all(&mut self, requests: &[RunRequest]) -> Result<Vec<Attempt>> {
+        requests.iter().map(|request| self.run(*request)).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,11 +43,17 @@ pub struct Batch {
     pub group: usize,
     /// Sorted.
     pub tests: Vec<TestId>,
+    /// The groups that run first, whole and in order, and leave their files to this one.
+    pub after: Vec<usize>,
 }
 
 impl Batch {
     pub fn of(list: &TestList, test: TestId) -> Batch {
-        Batch { group: list.tests[test].group, tests: vec![test] }
+        Batch { group: list.tests[test].group, tests: vec![test], after: Vec::new() }
+    }
+
+    pub fn is_solo(&self) -> bool {
+        self.tests.len() == 1 && self.after.is_empty()
     }
 }
 
@@ -49,13 +65,15 @@ pub enum Purpose {
     Trust,
     /// With the mutant, under narrow limits that only raise a suspicion.
     Try,
+    /// The same, however often the mutated code runs: long enough to prove most hangs.
+    TryLonger,
     /// With the mutant, under the wide limits that make a verdict.
     Confirm,
 }
 
 impl Purpose {
     pub fn is_mutated(self) -> bool {
-        matches!(self, Purpose::Try | Purpose::Confirm)
+        matches!(self, Purpose::Try | Purpose::TryLonger | Purpose::Confirm)
     }
 }
 
@@ -93,6 +111,12 @@ pub struct Attempt {
     pub log: String,
     pub blocked: Vec<Blocked>,
     pub usage: Usage,
+    /// It was ended at the first sign of a failure, which a test may have merely printed.
+    pub was_stopped: bool,
+    /// The tests that could notice what it left in files or services.
+    pub affects: Vec<TestId>,
+    /// The mutated code may have run in the test program itself, and not only in its children.
+    pub ran_mutant_itself: bool,
     /// The mutant was on, and its code never ran.
     pub missed_mutant: bool,
     /// Counted from the start of the run.
@@ -112,6 +136,8 @@ pub struct Trace {
     pub had_services: bool,
     /// It began with the files that earlier runs had left.
     pub follows_others: bool,
+    /// It may have left something in the memory of its process, or changed that process.
+    pub left_state: bool,
 }
 
 /// The runs under a mutant, on which its verdict rests.

@@ -46,7 +46,7 @@ pub struct Passes {
 pub struct TestHistory {
     reliability: HashMap<TestId, Reliability>,
     /// Each engine has its own build, and so its own count.
-    pub(super) passes: HashMap<(Engine, Vec<TestId>), Passes>,
+    passes: HashMap<(Engine, Batch), Passes>,
     pub(super) trusted_alone: HashMap<(Engine, usize), usize>,
     pub(super) blocked: HashMap<Batch, Vec<Blocked>>,
     pub(super) kills: HashMap<TestId, u32>,
@@ -68,10 +68,11 @@ impl TestHistory {
         match *observation {
             Observation::Unmutated { engine, ref batch, ref passed, ref blocked, ended } => {
                 self.blocked.entry(batch.clone()).or_insert_with(|| blocked.clone());
-                let singles =
-                    passed.iter().filter(|_| batch.tests.len() > 1).map(|&test| vec![test]);
-                for tests in singles.chain([batch.tests.clone()]) {
-                    let passes = self.passes.entry((engine, tests)).or_default();
+                let solo =
+                    |&test| Batch { group: batch.group, tests: vec![test], after: Vec::new() };
+                let singles = passed.iter().filter(|_| !batch.is_solo()).map(solo);
+                for batch in singles.chain([batch.clone()]) {
+                    let passes = self.passes.entry((engine, batch)).or_default();
                     *passes = Passes { count: passes.count + 1, last: passes.last.max(ended) };
                 }
             }
@@ -101,7 +102,7 @@ impl TestHistory {
         attempt: &Attempt,
     ) {
         if attempt.went_wrong() {
-            let can_leave = batch.tests.len() > 1 && !list.groups[batch.group].together;
+            let can_leave = !batch.is_solo() && !list.groups[batch.group].together;
             for test in attempt.suspects(batch) {
                 self.lower(
                     test,
@@ -124,6 +125,10 @@ impl TestHistory {
         self.reliability.get(&test).copied().unwrap_or(Reliability::Steady)
     }
 
+    pub(super) fn passes(&self, engine: Engine, batch: &Batch) -> Passes {
+        self.passes.get(&(engine, batch.clone())).copied().unwrap_or_default()
+    }
+
     pub fn flaky(&self) -> Vec<TestId> {
         let flaky = self.reliability.iter().filter(|(_, it)| **it == Reliability::Flaky);
         flaky.map(|(test, _)| *test).collect()
@@ -134,6 +139,6 @@ impl TestHistory {
         let worst =
             if list.groups[group].together { Reliability::Flaky } else { Reliability::Steady };
         let tests = list.groups[group].tests.clone().filter(|&it| self.reliability(it) <= worst);
-        Batch { group, tests: tests.collect() }
+        Batch { group, tests: tests.collect(), after: list.groups[group].after.clone() }
     }
 }

@@ -1,7 +1,10 @@
 //! Turns runs of tests into verdicts. Pure: it starts no process, reads no clock, and is the same for both engines.
 
 mod baseline;
+mod bystanders;
+mod conclusion;
 mod executor;
+mod file_users;
 mod history;
 mod order;
 mod test_list;
@@ -20,6 +23,7 @@ pub use trust::PASSES;
 
 use crate::model::{Engine, Finding, Verdict};
 use anyhow::Result;
+use std::collections::BTreeSet;
 use std::time::Duration;
 use trial::{Detection, Trial};
 use trust::Trust;
@@ -78,10 +82,14 @@ pub fn judge(
     if covering.is_empty() {
         return Ok(Judgement::untried(Verdict::Unreached, case.engine, None));
     }
-    let mut trial = Trial::new(
-        Trust { executor, list, history, engine: case.engine, now: Duration::ZERO },
-        &covering,
-    );
+    let trust = Trust { executor, list, history, engine: case.engine, now: Duration::ZERO };
+    let mut trial = Trial::new(trust, &covering);
+    for group in BTreeSet::from_iter(covering.iter().map(|&test| list.tests[test].group)) {
+        let is_whole = case.search == Search::Plain || list.groups[group].together;
+        if is_whole || case.groups.contains(&group) {
+            trial.bystanders.need(list, group, &[]);
+        }
+    }
     let mut detections: Vec<Detection> = Vec::new();
     if let Search::Each(tests) = &case.search {
         for &test in tests {
@@ -89,12 +97,7 @@ pub fn judge(
         }
     }
     if detections.is_empty() {
-        for batch in order::batches(list, trial.trust.history, case) {
-            if let Some(detection) = trial.batch(batch)? {
-                detections.push(detection);
-                break;
-            }
-        }
+        detections.extend(trial.search(order::plan(list, trial.trust.history, case))?);
     }
     for detection in &detections {
         trial.trust.history.observe(Observation::Kill(detection.test, case.place.into()));

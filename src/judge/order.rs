@@ -5,11 +5,6 @@ use crate::model::Engine;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-/// Tests that do not reach the mutant can still fail through state that they share with those that
-/// do. They join if that at most doubles the time, give or take this much.
-const BYSTANDERS: Duration = Duration::from_millis(10);
-/// Where there is such state for sure, they run last, if the whole group takes no longer than this.
-const BYSTANDERS_WITH_STATE: Duration = Duration::from_secs(2);
 /// A batch that takes longer than this has its quick tests tried first.
 const SLOW: Duration = Duration::from_millis(30);
 /// Its quick tests are those that take less than one in this many parts of its time.
@@ -39,7 +34,14 @@ pub fn covering(list: &TestList, history: &TestHistory, case: &Case) -> Vec<Test
     tests
 }
 
-pub fn batches(list: &TestList, history: &TestHistory, case: &Case) -> Vec<Batch> {
+pub struct Plan {
+    /// The likeliest killers, to run alone first.
+    pub guesses: Vec<TestId>,
+    /// Together these hold every covering test.
+    pub batches: Vec<Batch>,
+}
+
+pub fn plan(list: &TestList, history: &TestHistory, case: &Case) -> Plan {
     let ranked = ranked(list, history, case);
     let mut groups: BTreeMap<usize, (f64, Vec<TestId>)> = BTreeMap::new();
     // Each batch with its chance of a kill.
@@ -58,24 +60,16 @@ pub fn batches(list: &TestList, history: &TestHistory, case: &Case) -> Vec<Batch
         }
     }
     for (group, (chance, mut tests)) in groups {
-        let (own, whole) = (list.wall(&tests), &list.groups[group]);
-        if !whole.together && own > SLOW && case.search != Search::Plain {
-            let mut quick = tests.clone();
-            quick.retain(|&test| list.tests[test].usage.wall < own / QUICK_SHARE);
-            quick.sort_unstable();
-            if !quick.is_empty() && list.wall(&quick) < own / 2 {
-                batches.push((chance, Batch { group, tests: quick }));
-            }
-        }
+        let own = list.wall(&tests);
+        let is_split = !list.groups[group].together && own > SLOW && case.search != Search::Plain;
         tests.sort_unstable();
-        let is_whole = whole.together || whole.usage.wall <= 2 * own + BYSTANDERS;
-        if !is_whole && whole.has_state && whole.usage.wall <= 2 * own + BYSTANDERS_WITH_STATE {
-            batches.push((0.0, history.sharers(list, group)));
-        }
-        batches.push((
-            chance,
-            if is_whole { history.sharers(list, group) } else { Batch { group, tests } },
-        ));
+        let is_quick = |&test: &TestId| is_split && list.tests[test].usage.wall < own / QUICK_SHARE;
+        let (quick, slow): (Vec<_>, Vec<_>) = tests.iter().partition(|it| is_quick(it));
+        let is_worth_it = !quick.is_empty() && list.wall(&quick) < own / 2;
+        let parts = if is_worth_it { vec![quick, slow] } else { vec![tests] };
+        batches.extend(
+            parts.into_iter().map(|tests| (chance, Batch { group, tests, after: Vec::new() })),
+        );
     }
     // A rebuilt mutant's doctests must be compiled first, and `cargo test` runs them last.
     let is_late =
@@ -89,17 +83,19 @@ pub fn batches(list: &TestList, history: &TestHistory, case: &Case) -> Vec<Batch
             if case.search == Search::Plain { batch.group as u64 } else { cost as u64 },
         )
     });
-    let guesses = ranked.iter().filter(|(test, _, reliability)| {
-        *reliability <= Reliability::OnlyAlone && !list.groups[list.tests[*test].group].together
+    let may_run_alone = ranked.iter().filter(|&&(test, _, reliability)| {
+        let is_free =
+            reliability <= Reliability::OnlyAlone && !list.groups[list.tests[test].group].together;
+        is_free && case.search != Search::Plain && !is_late(&Batch::of(list, test))
     });
-    let guesses = guesses
-        .map(|&(test, chance, _)| (chance, Batch::of(list, test)))
-        .filter(|(_, it)| !is_late(it));
-    let guesses = guesses.take(if case.search == Search::Plain { 0 } else { GUESSES }).enumerate();
-    let guesses = guesses
-        .filter(|(rank, (chance, _))| *rank == 0 || *chance >= NEIGHBOUR)
-        .map(|(_, guess)| guess);
-    guesses.chain(batches).map(|(_, batch)| batch).collect()
+    let likely = may_run_alone
+        .take(GUESSES)
+        .enumerate()
+        .filter(|(rank, it)| *rank == 0 || it.1 >= NEIGHBOUR);
+    Plan {
+        guesses: likely.map(|(_, it)| it.0).collect(),
+        batches: batches.into_iter().map(|(_, batch)| batch).collect(),
+    }
 }
 
 /// The covering tests with their weights, by weight for each second.

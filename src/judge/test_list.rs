@@ -1,15 +1,21 @@
 //! The tests that judge.
 
+use super::file_users::FileUsers;
 use crate::sandbox::Usage;
 use std::ops::Range;
 use std::time::Duration;
 
 pub type TestId = usize;
 
+/// Far longer than it takes to start another sandbox.
+const LONG_SLEEP: Duration = Duration::from_millis(200);
+
 #[derive(Clone, Debug, Default)]
 pub struct TestList {
     pub tests: Vec<Test>,
+    /// In the order in which `cargo test` runs them.
     pub groups: Vec<Group>,
+    pub file_users: FileUsers,
 }
 
 #[derive(Clone, Debug)]
@@ -28,8 +34,12 @@ pub struct Group {
     /// Some pass only after others, so none runs alone.
     pub together: bool,
     pub is_doctest: bool,
-    /// Its code or its tests keep state that one test could pass to another.
+    /// One of its tests, unmutated, leaves something that another could notice.
     pub has_state: bool,
+    /// That is so for files or the data in a service, and not only for memory.
+    pub shares_files: bool,
+    /// The earlier groups that leave it such things.
+    pub after: Vec<usize>,
     /// Unmutated, in one process.
     pub usage: Usage,
 }
@@ -52,9 +62,22 @@ impl TestList {
             tests: first..self.tests.len(),
             together: false,
             has_state: false,
+            shares_files: false,
+            after: Vec::new(),
             is_doctest,
             usage,
         });
+    }
+
+    /// Doctests run side by side, in no order.
+    pub fn runs_before(&self, group: usize, other: usize) -> bool {
+        group < other && !(self.groups[group].is_doctest && self.groups[other].is_doctest)
+    }
+
+    /// Whether these tests of one group take long, and spend nearly all of that asleep.
+    pub fn mostly_sleep(&self, tests: &[TestId]) -> bool {
+        let usage = self.usage(tests);
+        usage.idle >= LONG_SLEEP && usage.idle >= 10 * usage.cpu
     }
 
     /// These tests, and then all those of these groups.

@@ -1,43 +1,46 @@
 //! The runs of one mutant: a failure counts only if it repeats, and if its test can be trusted.
 
+use super::bystanders::Bystanders;
+use super::order::Plan;
 use super::trust::Trust;
-use super::{
-    Attempt, Batch, End, Excess, Judgement, Observation, Purpose, Reliability, RunRequest, TestId,
-};
-use crate::model::{Blocked, Finding, Verdict};
-use crate::sandbox::Limit;
+use super::{Attempt, Batch, End, Excess, Observation, Purpose, Reliability, RunRequest, TestId};
+use crate::model::Blocked;
 use anyhow::Result;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::time::Duration;
 
 /// A test with random input may need several runs to fail again.
 const REPEATS: usize = 8;
 const REPEATS_IF_SLOW: usize = 3;
-/// Confirming a hang takes long, so this many quick tests get the chance to fail plainly first.
-const STAND_INS: usize = 4;
+/// A hang that cannot be proved takes seconds to confirm, so other quick tests get about this long
+/// to fail plainly first.
+const STAND_IN_TIME: Duration = Duration::from_millis(500);
 const QUICK: Duration = Duration::from_millis(50);
 
 pub struct Detection {
     pub test: TestId,
-    attempt: Attempt,
+    pub attempt: Attempt,
 }
 
 pub struct Trial<'a> {
     pub trust: Trust<'a>,
-    covering: &'a [TestId],
+    pub bystanders: Bystanders,
+    pub covering: &'a [TestId],
     passed: HashSet<TestId>,
     ran_alone: HashSet<TestId>,
     /// A failure that did not count, and its test.
-    unsteady: Option<(TestId, Attempt)>,
+    pub unsteady: Option<(TestId, Attempt)>,
     /// The batches that tried something which the sandbox stopped.
-    blocked: Vec<(Batch, Vec<Blocked>)>,
-    last: Attempt,
+    pub blocked: Vec<(Batch, Vec<Blocked>)>,
+    pub last: Attempt,
+    /// A repeat that ran beside the first try, and has not been asked for yet.
+    repeat: Option<(Batch, Attempt)>,
 }
 
 impl<'a> Trial<'a> {
     pub fn new(trust: Trust<'a>, covering: &'a [TestId]) -> Trial<'a> {
-        let (passed, ran_alone, blocked, last) = Default::default();
-        Trial { trust, covering, passed, ran_alone, unsteady: None, blocked, last }
+        let (bystanders, passed, ran_alone, unsteady, blocked, last, repeat) = Default::default();
+        Trial { trust, bystanders, covering, passed, ran_alone, unsteady, blocked, last, repeat }
     }
 
     fn reliability(&self, test: TestId) -> Reliability {
@@ -57,12 +60,39 @@ impl<'a> Trial<'a> {
         self.confirm(&batch, first, Some(test))
     }
 
-    pub fn batch(&mut self, mut batch: Batch) -> Result<Option<Detection>> {
-        let list = self.trust.list;
-        if let [test] = batch.tests[..] {
-            return self.alone(test);
+    /// Looks for one test that detects the mutant.
+    pub fn search(&mut self, Plan { guesses, batches }: Plan) -> Result<Option<Detection>> {
+        for test in guesses {
+            if let Some(detection) = self.alone(test)? {
+                return Ok(Some(detection));
+            }
         }
-        let first = self.attempt(&batch, Purpose::Try)?;
+        let (list, mut batches) = (self.trust.list, batches.into_iter());
+        loop {
+            let history = &*self.trust.history;
+            let mut open = batches.by_ref().filter_map(|mut batch| {
+                batch.tests.retain(|test| !self.passed.contains(test));
+                (!batch.tests.is_empty()).then_some(batch)
+            });
+            let next = open.find_map(|it| self.bystanders.widen(list, history, it));
+            let Some(batch) = next.or_else(|| self.bystanders.next(list, history)) else {
+                return Ok(None);
+            };
+            if let Some(detection) = self.batch(batch)? {
+                return Ok(Some(detection));
+            }
+        }
+    }
+
+    fn batch(&mut self, mut batch: Batch) -> Result<Option<Detection>> {
+        let list = self.trust.list;
+        if batch.is_solo() {
+            return self.alone(batch.tests[0]);
+        }
+        let mut first = self.attempt(&batch, Purpose::Try)?;
+        if first.was_stopped && first.failed.is_empty() {
+            first = self.attempt(&batch, Purpose::TryLonger)?;
+        }
         if list.groups[batch.group].together {
             return self.confirm(&batch, first, None);
         }
@@ -79,7 +109,8 @@ impl<'a> Trial<'a> {
         // None fails alone, so the cause is state that they share, or chance.
         let everyone = batch.tests.clone();
         batch.tests.retain(|&test| self.reliability(test) == Reliability::Steady);
-        if batch.tests.len() > 1
+        if !batch.tests.is_empty()
+            && !batch.is_solo()
             && let Some(detection) = self.confirm(&batch, first, None)?
         {
             return Ok(Some(detection));
@@ -98,49 +129,60 @@ impl<'a> Trial<'a> {
         if self.ran_alone.contains(&test) {
             return Ok(None);
         }
-        let list = self.trust.list;
-        let batch = Batch::of(list, test);
-        let first = self.attempt(&batch, Purpose::Try)?;
-        if matches!(first.end, End::Over(_)) && !first.foreseen {
-            let is_handy = |other: &&TestId| {
-                let it = &list.tests[**other];
-                let is_open = !self.ran_alone.contains(other) && !self.passed.contains(other);
-                is_open && it.usage.wall < QUICK && !list.groups[it.group].together
-            };
-            let others = self
-                .covering
-                .iter()
-                .filter(is_handy)
-                .filter(|it| self.reliability(**it) == Reliability::Steady);
-            let others: Vec<_> = others.copied().collect();
-            let is_cheap = first.usage.cpu + first.usage.idle < 4 * QUICK;
-            for &other in others.iter().step_by(others.len() / STAND_INS + 1).filter(|_| is_cheap) {
-                let batch = Batch::of(list, other);
-                let attempt = self.attempt(&batch, Purpose::Try)?;
-                if attempt.end == End::Failed
-                    && let Some(detection) = self.confirm(&batch, attempt, None)?
-                {
-                    return Ok(Some(detection));
-                } else if !self.passed.contains(&other) {
-                    self.ran_alone.remove(&other);
-                }
-            }
+        let batch = Batch::of(self.trust.list, test);
+        let mut first = self.attempt(&batch, Purpose::Try)?;
+        if first.end == End::Over(Excess::Hits) && self.repeat.is_none() {
+            first = self.attempt(&batch, Purpose::TryLonger)?;
+        }
+        let is_unproved =
+            matches!(first.end, End::Over(_)) && !first.foreseen && self.repeat.is_none();
+        if is_unproved && let Some(detection) = self.stand_in()? {
+            return Ok(Some(detection));
         }
         self.confirm(&batch, first, None)
+    }
+
+    /// Looks for a quick test that fails plainly, while another seems to hang.
+    fn stand_in(&mut self) -> Result<Option<Detection>> {
+        let (list, mut spent) = (self.trust.list, Duration::ZERO);
+        // Neighbours in the list tend to hang alike.
+        let mut others = self.covering.to_vec();
+        others.sort_by_key(|test| test.reverse_bits());
+        for test in others {
+            let it = &list.tests[test];
+            let is_open = !self.ran_alone.contains(&test) && !self.passed.contains(&test);
+            let is_handy = it.usage.wall < QUICK && !list.groups[it.group].together;
+            if !is_open || !is_handy || self.reliability(test) != Reliability::Steady {
+                continue;
+            }
+            let batch = Batch::of(list, test);
+            let attempt = self.attempt(&batch, Purpose::Try)?;
+            spent += attempt.usage.cpu + attempt.usage.idle;
+            if attempt.end == End::Failed
+                && let Some(detection) = self.confirm(&batch, attempt, None)?
+            {
+                return Ok(Some(detection));
+            } else if !self.passed.contains(&test) {
+                self.ran_alone.remove(&test);
+            }
+            if spent > STAND_IN_TIME {
+                break;
+            }
+        }
+        Ok(None)
     }
 
     /// For a test that has just failed among others.
     fn again_alone(&mut self, test: TestId) -> Result<Option<Detection>> {
         let batch = Batch::of(self.trust.list, test);
-        if !self.trust.earns(&batch, test, false)? {
-            self.unsteady = Some((test, self.last.clone()));
-            return Ok(None);
-        }
         let attempt = self.attempt(&batch, Purpose::Confirm)?;
-        if attempt.end == End::Failed {
+        if attempt.end != End::Failed {
+            return self.confirm(&batch, attempt, None);
+        } else if self.trust.earns(&batch, test, false)? {
             return Ok(Some(Detection { test, attempt }));
         }
-        self.confirm(&batch, attempt, None)
+        self.unsteady = Some((test, attempt));
+        Ok(None)
     }
 
     /// Repeats a batch that went wrong, until it goes wrong in the same way or has had its chances.
@@ -180,29 +222,60 @@ impl<'a> Trial<'a> {
                 // It failed otherwise, or was only slow.
                 first = again;
             } else {
-                self.unsteady = Some((test, first.clone()));
+                // A run that was stopped at the words of a failure may have had none.
+                if !first.was_stopped {
+                    self.unsteady = Some((test, first.clone()));
+                }
                 in_doubt = true;
             }
         }
         Ok(None)
     }
 
+    /// A test that sleeps gets all the runs at once that a kill would take one after another.
+    fn run(&mut self, request: RunRequest) -> Result<Attempt> {
+        let RunRequest { batch, purpose, .. } = request;
+        match self.repeat.take() {
+            Some((repeated, attempt)) if purpose == Purpose::Confirm && repeated == *batch => {
+                return Ok(attempt);
+            }
+            _ if !(self.trust.list.mostly_sleep(&batch.tests)
+                && self.trust.executor.has_room()) =>
+            {
+                return self.trust.run(request);
+            }
+            _ => {}
+        }
+        let repeat = RunRequest { purpose: Purpose::Confirm, ..request };
+        let mut attempts = match purpose {
+            Purpose::Try if batch.is_solo() => self.trust.run_beside_passes(&[request, repeat])?,
+            Purpose::Confirm => self.trust.run_beside_passes(&[request])?,
+            _ => vec![self.trust.run(request)?],
+        }
+        .into_iter();
+        let first = attempts.next().expect("one for each request");
+        self.repeat = attempts.next().map(|attempt| (batch.clone(), attempt));
+        Ok(first)
+    }
+
     fn attempt(&mut self, batch: &Batch, purpose: Purpose) -> Result<Attempt> {
         let Trust { list, engine, .. } = self.trust;
-        let is_try = purpose == Purpose::Try;
+        let is_try = purpose != Purpose::Confirm;
         // The first failure is enough to go on with, unless it may be a flaky test's.
-        let stops_early = is_try
+        let stops_early = purpose == Purpose::Try
             && batch.tests.len() > 1
             && !list.groups[batch.group].together
             && batch.tests.iter().all(|&test| self.reliability(test) == Reliability::Steady);
         // The repeat of a failure would try nothing new.
         let trace = is_try || self.last.end != End::Failed;
-        let attempt = self.trust.run(RunRequest { batch, purpose, stops_early, trace })?;
+        let attempt = self.run(RunRequest { batch, purpose, stops_early, trace })?;
+        self.bystanders.note(list, batch, &attempt);
         // The mutant never ran, so this failure is the test's own.
         if !is_try && attempt.missed_mutant && attempt.end == End::Failed {
             self.trust.history.note_unmutated(list, engine, batch, &attempt);
         }
-        if let [test] = batch.tests[..] {
+        if let ([test], []) = (&batch.tests[..], &batch.after[..]) {
+            let test = *test;
             self.ran_alone.insert(test);
             if attempt.end == End::Failed {
                 let took = attempt.usage.cpu + attempt.usage.idle;
@@ -219,67 +292,5 @@ impl<'a> Trial<'a> {
             self.last = attempt.clone();
         }
         Ok(attempt)
-    }
-
-    pub fn conclude(mut self, mut detections: Vec<Detection>) -> Result<Judgement> {
-        let Trust { list, engine, .. } = self.trust;
-        let name = |test: &TestId| list.tests[*test].name.clone();
-        let mut finding = Finding::new(Verdict::Survived, engine);
-        finding.blocked = self.newly_blocked()?;
-        finding.covered_by_count = self.covering.len();
-        detections
-            .sort_by_key(|it| (it.attempt.end != End::Unbuildable, it.attempt.end != End::Failed));
-        let Some(Detection { attempt, .. }) = detections.first() else {
-            finding.covered_by = self.covering.iter().take(Finding::MOST_NAMES).map(name).collect();
-            if let Some((test, attempt)) = self.unsteady {
-                finding.verdict = Verdict::Flaky;
-                finding.evidence =
-                    Some(format!("`{}` does not fail steadily: {}", name(&test), attempt.message));
-                self.last = attempt;
-            } else if self.last.end == End::Cut {
-                finding.evidence = Some(self.last.message);
-            }
-            return Ok(Judgement {
-                finding,
-                log: self.last.log,
-                credited: Vec::new(),
-                runs: Default::default(),
-            });
-        };
-        finding.verdict = match attempt.end {
-            End::Unbuildable => Verdict::Unviable,
-            End::Over(Excess::Hits | Excess::Limit(Limit::Wall | Limit::Cpu)) => Verdict::Timeout,
-            End::Over(_) => Verdict::OutOfMemory,
-            _ => Verdict::Killed,
-        };
-        finding.evidence = Some(attempt.message.clone());
-        if finding.verdict == Verdict::Timeout && !finding.blocked.is_empty() {
-            finding.evidence =
-                Some(format!("{}, perhaps waiting for what the sandbox blocked", attempt.message));
-        }
-        if finding.verdict.is_detected() {
-            let killer = |it: &Detection| it.attempt.name.clone().unwrap_or_else(|| name(&it.test));
-            finding.killed_by = detections.iter().map(killer).collect();
-            finding.killed_by.dedup();
-            finding.covered_by =
-                finding.killed_by.iter().take(Finding::MOST_NAMES).cloned().collect();
-        }
-        Ok(Judgement {
-            finding,
-            log: attempt.log.clone(),
-            credited: detections.iter().map(|it| it.test).collect(),
-            runs: Default::default(),
-        })
-    }
-
-    /// What the mutant tried, less what the same tests try without it.
-    fn newly_blocked(&mut self) -> Result<Vec<Blocked>> {
-        let mut new = BTreeSet::new();
-        for (batch, mut blocked) in std::mem::take(&mut self.blocked) {
-            let usual = self.trust.usually_blocked(&batch)?;
-            blocked.retain(|it| !usual.iter().any(|usual| it.is_like(usual)));
-            new.extend(blocked);
-        }
-        Ok(new.into_iter().take(Finding::MOST_NAMES).collect())
     }
 }

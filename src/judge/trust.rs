@@ -33,15 +33,14 @@ impl Trust<'_> {
     /// Runs `batch` unmutated until `test` has earned trust in it, or has failed.
     pub fn earns(&mut self, batch: &Batch, test: TestId, in_doubt: bool) -> Result<bool> {
         let wall = self.list.wall(&batch.tests);
-        let usual = (TIME.div_duration_f64(wall) as u32).clamp(FEWEST, PASSES);
-        let is_single = batch.tests.len() == 1;
+        let usual = self.passes_needed(batch);
+        let is_single = batch.is_solo();
         loop {
             let reliability = self.history.reliability(test);
             if reliability > if is_single { Reliability::OnlyAlone } else { Reliability::Steady } {
                 return Ok(false);
             }
-            let key = (self.engine, batch.tests.clone());
-            let passes = self.history.passes.get(&key).copied().unwrap_or_default();
+            let passes = self.history.passes(self.engine, batch);
             let in_doubt = in_doubt || (reliability == Reliability::OnlyAlone && usual > FEWEST);
             let is_recent = self.now < passes.last + RECENT.max(10 * wall);
             if passes.count >= if in_doubt { DOUBT * usual } else { usual } && is_recent {
@@ -56,6 +55,25 @@ impl Trust<'_> {
                 self.history.observe(Observation::TrustedAlone(self.engine, batch.group));
             }
         }
+    }
+
+    fn passes_needed(&self, batch: &Batch) -> u32 {
+        (TIME.div_duration_f64(self.list.wall(&batch.tests)) as u32).clamp(FEWEST, PASSES)
+    }
+
+    /// Runs `requests`, which are for one batch that sleeps, and beside them the passes that it lacks.
+    pub fn run_beside_passes(&mut self, requests: &[RunRequest]) -> Result<Vec<Attempt>> {
+        let batch = requests[0].batch;
+        let lacking =
+            self.passes_needed(batch).saturating_sub(self.history.passes(self.engine, batch).count);
+        let passes =
+            vec![RunRequest { trace: true, ..RunRequest::unmutated(batch) }; lacking as usize];
+        let mut attempts = self.executor.run_all(&[requests, &passes].concat())?;
+        self.now = attempts[0].ended;
+        for attempt in attempts.split_off(requests.len()) {
+            self.history.note_unmutated(self.list, self.engine, batch, &attempt);
+        }
+        Ok(attempts)
     }
 
     /// What the sandbox stops when `batch` runs unmutated.
@@ -81,6 +99,7 @@ impl Trust<'_> {
     /// one. A run of them all is a pass for each, which pays once enough of them have killed.
     fn bulk(&self, test: TestId) -> Option<Batch> {
         let mut batch = self.history.sharers(self.list, self.list.tests[test].group);
+        batch.after.clear();
         let wall = |test: &TestId| self.list.tests[*test].usage.wall;
         let start = batch.tests.iter().map(wall).min()?;
         batch.tests.retain(|test| wall(test) <= 3 * start);

@@ -14,8 +14,8 @@ use std::path::Path;
 pub fn attach_live(spec: &Spec, mounts: Vec<Mount>, services_at: &Path, job: &Job) -> Result<Exit> {
     let (mut sandbox, view) = (Sandbox::start(spec)?, View::new(mounts));
     match services::restart(&mut sandbox, &view, &job.env, services_at)? {
-        Some(failure) => Err(failure.stop().into()),
-        None => sandbox.attach(&view, job),
+        Err(failure) => Err(failure.stop().into()),
+        Ok(_) => sandbox.attach(&view, job),
     }
 }
 
@@ -44,9 +44,9 @@ impl Session {
         let (view, env) =
             (dir.test_view(ProjectView::Overlay), command_env(&builder, &plain.built));
         match services::restart(&mut worker.sandbox, &view, &env, &workspace.root)? {
-            Some(failure) if candidates.is_empty() => return Err(failure.stop().into()),
-            Some(failure) => self.progress.warn(failure.stop().message),
-            None => {}
+            Err(failure) if candidates.is_empty() => return Err(failure.stop().into()),
+            Err(failure) => self.progress.warn(failure.stop().message),
+            Ok(_) => {}
         }
         worker.sandbox.attach(&view, &Job { env, ..job.clone() })
     }

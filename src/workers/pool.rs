@@ -1,7 +1,7 @@
 //! Spreads work over the workers.
 
 use super::{Resources, Turns, Worker};
-use crate::sandbox::{Sandbox, Spec};
+use crate::sandbox::Spec;
 use anyhow::Result;
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -103,12 +103,7 @@ fn started<'a>(
 ) -> Result<&'a mut Worker> {
     Ok(match worker {
         Some(worker) => worker,
-        None => worker.insert(Worker {
-            index,
-            sandbox: Sandbox::start(spec)?,
-            spec: spec.clone(),
-            turns: turns.clone(),
-        }),
+        None => worker.insert(Worker::start(index, spec, turns.clone())?),
     })
 }
 

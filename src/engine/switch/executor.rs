@@ -3,7 +3,7 @@
 use crate::baseline::Baseline;
 use crate::board::Setting;
 use crate::harness::TestRunner;
-use crate::judge::{Attempt, Batch, End, Executor, Judgement, Purpose, RunRequest};
+use crate::judge::{Attempt, Batch, Executor, Judgement, Purpose, RunRequest};
 use crate::workers::{Resources, Worker};
 use anyhow::Result;
 use nsmut_mutators::weave::Switch;
@@ -18,8 +18,6 @@ pub struct SwitchedMutant<'a> {
     pub worker: &'a mut Worker,
     pub baseline: &'a Baseline,
     pub switch: Switch,
-    /// Its hits for each second of CPU, once a test has passed a limit.
-    pub rate: Option<f64>,
 }
 
 impl SwitchedMutant<'_> {
@@ -37,30 +35,41 @@ impl SwitchedMutant<'_> {
         let with_room = format!("ulimit -s {} && exec \"$@\"", 4 * LARGE_STACK_KIB);
         launch.command.splice(0..0, ["sh".into(), "-c".into(), with_room, "sh".into()]);
         let request = RunRequest { purpose: Purpose::Confirm, ..RunRequest::unmutated(batch) };
-        let setting = self.on(u64::MAX);
+        let setting = setting(self.baseline, self.switch, request);
         Ok(!self.runner.run(self.worker, &built, list, request, setting)?.0.log.contains(OVERFLOW))
-    }
-
-    fn on(&self, most_hits: u64) -> Setting {
-        Setting::On { site: self.switch.site, arm: self.switch.arm, most_hits }
     }
 }
 
 impl Executor for SwitchedMutant<'_> {
     fn run(&mut self, request: RunRequest) -> Result<Attempt> {
-        let Baseline { built, list, reach, .. } = self.baseline;
-        let setting = match (request.purpose, reach.hits(self.switch.site, request.batch)) {
-            (Purpose::Baseline { .. } | Purpose::Trust, _) => Setting::Off,
-            (_, None) => self.on(u64::MAX),
-            (Purpose::Try, Some(usual)) => self.on(Resources::narrow_hits(usual)),
-            (Purpose::Confirm, Some(usual)) => {
-                self.on(self.runner.resources.wide_hits(usual, self.rate))
-            }
-        };
-        let (attempt, reading) = self.runner.run(self.worker, built, list, request, setting)?;
-        if matches!(attempt.end, End::Over(_)) && request.purpose.is_mutated() {
-            self.rate = Some(reading.hits as f64 / attempt.usage.cpu.as_secs_f64().max(1e-4));
-        }
-        Ok(attempt)
+        Ok(self.run_all(&[request])?.remove(0))
     }
+
+    fn has_room(&self) -> bool {
+        self.runner.resources.jobs > 1
+    }
+
+    fn run_all(&mut self, requests: &[RunRequest]) -> Result<Vec<Attempt>> {
+        let SwitchedMutant { runner, baseline, switch, .. } = *self;
+        self.worker.side_by_side(requests, |worker, &request| {
+            Ok(runner
+                .run(
+                    worker,
+                    &baseline.built,
+                    &baseline.list,
+                    request,
+                    setting(baseline, switch, request),
+                )?
+                .0)
+        })
+    }
+}
+
+fn setting(baseline: &Baseline, Switch { site, arm, .. }: Switch, request: RunRequest) -> Setting {
+    // Many hits only raise a suspicion: slow is not endless.
+    let usual = (request.purpose == Purpose::Try)
+        .then(|| baseline.reach.hits(site, request.batch))
+        .flatten();
+    let most_hits = usual.map_or(u64::MAX, Resources::narrow_hits);
+    if request.purpose.is_mutated() { Setting::On { site, arm, most_hits } } else { Setting::Off }
 }

@@ -63,7 +63,7 @@ fn the_suspects_are_those_that_failed_or_else_did_not_end() {
     let suspects = |end, passed: &[TestId], failed: &[TestId]| {
         let attempt =
             Attempt { end, passed: passed.into(), failed: failed.into(), ..Attempt::default() };
-        attempt.suspects(&Batch { group: 0, tests: vec![0, 1, 2] })
+        attempt.suspects(&Batch { group: 0, tests: vec![0, 1, 2], after: Vec::new() })
     };
     assert_eq!(suspects(End::Failed, &[0], &[1]), [1]);
     assert_eq!(suspects(End::Failed, &[0], &[]), [1, 2]);

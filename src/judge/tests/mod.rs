@@ -1,7 +1,9 @@
 //! The judge against scripted tests.
 
 mod baseline;
+mod bystanders;
 mod order;
+mod sleepers;
 mod trust;
 mod verdicts;
 

@@ -55,14 +55,6 @@ fn each_limit_has_its_verdict() {
 }
 
 #[test]
-fn a_bystander_kills_through_shared_state() {
-    let script = |test, purpose: Option<_>, before: &[_]| {
-        fails_if(test == 3 && purpose.is_some() && before.contains(&0))
-    };
-    assert_eq!(verdict(&[0], script), (Verdict::Killed, "p/lib d".into()));
-}
-
-#[test]
 fn leaving_early_neither_kills_nor_hides_a_killer() {
     let script = |killer| {
         move |test, purpose: Option<_>, _: &[_]| match test {
@@ -224,7 +216,7 @@ fn a_quick_plain_failure_spares_the_wait_for_a_hang() {
 fn a_hang_that_turns_into_a_failure_must_fail_twice() {
     let mut failures = 0;
     let script = |_, purpose, _: &[_]| match purpose {
-        Some(Purpose::Try) => End::Over(Excess::Hits),
+        Some(Purpose::Try | Purpose::TryLonger) => End::Over(Excess::Hits),
         Some(Purpose::Confirm) => {
             failures += 1;
             End::Failed
@@ -295,9 +287,9 @@ fn runs(list: &TestList, case: &Case, end: impl Fn(TestId, Purpose) -> End) -> S
 #[test]
 fn no_test_runs_more_often_than_it_must() {
     let (list, all) = (list(), case(&[0, 1, 2, 3, 4], Search::Quick));
-    assert_eq!(runs(&list, &all, |_, _| End::Passed), "a abcd ef");
+    assert_eq!(runs(&list, &all, |_, _| End::Passed), "a bcd e");
     let alone = case(&[4], Search::Each(vec![4, 5]));
-    assert_eq!(runs(&list, &alone, |_, _| End::Passed), "e f ef");
+    assert_eq!(runs(&list, &alone, |_, _| End::Passed), "e f");
     let leaves = |test, _| if test == 1 { End::Cut } else { End::Passed };
     assert_eq!(runs(&list, &case(&[0, 1], Search::Plain), leaves), "ab b c d");
 }
@@ -306,9 +298,9 @@ fn no_test_runs_more_often_than_it_must() {
 fn a_hang_gets_only_quick_stand_ins_that_can_run_alone() {
     let hangs = |test, _| if test <= 1 { End::Over(Excess::Hits) } else { End::Passed };
     let (mut list, all) = (list(), case(&[0, 1, 2, 3, 4, 5], Search::Quick));
-    assert_eq!(runs(&list, &all, hangs), "a b d f a!");
+    assert_eq!(runs(&list, &all, hangs), "a a e c b f d a!");
     (list.tests[2].usage.wall, list.groups[1].together) = (Duration::from_millis(50), true);
-    assert_eq!(runs(&list, &all, hangs), "a b d a!");
+    assert_eq!(runs(&list, &all, hangs), "a a b d a!");
 }
 
 #[test]
@@ -327,7 +319,7 @@ fn a_kill_makes_its_test_the_next_guess() {
     let (list, mut history, case) = (list(), TestHistory::default(), case(&[0, 5], Search::Quick));
     let script = |test, purpose: Option<_>, _: &[_]| fails_if(test == 5 && purpose.is_some());
     judge(&mut Scripted(script, 0), &list, &mut history, &case).unwrap();
-    assert_eq!(crate::judge::order::batches(&list, &history, &case)[0].tests, [5]);
+    assert_eq!(crate::judge::order::plan(&list, &history, &case).guesses, [5]);
 }
 
 #[test]
