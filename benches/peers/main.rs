@@ -6,6 +6,7 @@ mod meter;
 mod parts;
 mod project;
 mod results;
+mod ripgrep;
 mod sample;
 mod table;
 mod tools;
@@ -25,7 +26,7 @@ use tools::Tool;
 #[command(name = "cargo bench --bench peers --")]
 struct Options {
     /// The published crates to measure [default: all; for the `default` part, the three smallest]
-    #[arg(value_name = "CRATE", value_parser = CRATES.map(|krate| krate.name))]
+    #[arg(value_name = "CRATE")]
     crates: Vec<String>,
     /// The parts to measure and print [default: all]
     #[arg(long, value_delimiter = ',')]
@@ -33,6 +34,9 @@ struct Options {
     /// The tools to measure [default: all]
     #[arg(long, value_delimiter = ',')]
     only: Vec<Tool>,
+    /// The program of an earlier nsmut, to measure beside this one in the `heavy` part
+    #[arg(long, value_name = "PROGRAM")]
+    earlier: Option<String>,
     /// Run the peers on every mutant and with no time limit. This takes hours
     #[arg(long, conflicts_with_all = ["thin", "limit"])]
     full: bool,
@@ -65,7 +69,11 @@ impl Bench {
         if self.options.crates.is_empty() {
             return usual.iter().collect();
         }
-        CRATES.iter().filter(|krate| self.options.crates.contains(&krate.name.into())).collect()
+        CRATES.iter().filter(|krate| self.wants(krate.name)).collect()
+    }
+
+    fn wants(&self, name: &str) -> bool {
+        self.options.crates.is_empty() || self.options.crates.iter().any(|it| it == name)
     }
 
     /// How many shards to cut a peer's mutants into.

@@ -3,6 +3,7 @@
 mod change;
 mod classic;
 mod default;
+mod heavy;
 mod list;
 mod synthetic;
 
@@ -14,6 +15,8 @@ use anyhow::Result;
 pub enum Part {
     /// The three tools on published crates, with the mutants of cargo-mutants
     Classic,
+    /// Workspaces and slow suites
+    Heavy,
     /// A ten-line change to pulldown-cmark, and a rerun with no change
     Change,
     /// nsmut's default mutants beside cargo-gamma's
@@ -30,6 +33,7 @@ impl Part {
     pub fn tables(self, results: &Results) -> String {
         match self {
             Part::Classic => classic::tables(results),
+            Part::Heavy => heavy::table(results),
             Part::Change => change::table(results),
             Part::Default => default::table(results),
             Part::Scale => synthetic::scale_table(results),
@@ -45,6 +49,7 @@ pub fn measure(parts: &[Part], bench: &mut Bench) -> Result<()> {
     for part in parts {
         match part {
             Part::Classic => judged = classic::measure(bench)?,
+            Part::Heavy => heavy::measure(bench)?,
             Part::Change => change::measure(bench, judged.take())?,
             Part::Default => default::measure(bench)?,
             Part::Scale => synthetic::measure_scale(bench)?,

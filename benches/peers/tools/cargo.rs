@@ -9,5 +9,6 @@ pub fn test(bench: &Bench, project: &Project) -> Result<Measurement> {
 
 /// Leaves what `cargo test` leaves, without waiting for the tests.
 pub fn build_tests(bench: &Bench, project: &Project) -> Result<()> {
-    meter::run(project, &["cargo", "test", "--no-run"], &[0], bench.limit()).map(drop)
+    meter::run(project, &["cargo", "test", "--no-run", "--workspace"], &[0], bench.limit())
+        .map(drop)
 }

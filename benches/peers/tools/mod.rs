@@ -21,6 +21,7 @@ pub const JOBS: u32 = 2;
 #[serde(rename_all = "kebab-case")]
 pub enum Tool {
     Nsmut,
+    EarlierNsmut,
     CargoMutants,
     CargoGamma,
     CargoTest,
@@ -30,6 +31,7 @@ impl std::fmt::Display for Tool {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.write_str(match self {
             Tool::Nsmut => "nsmut",
+            Tool::EarlierNsmut => "earlier nsmut",
             Tool::CargoMutants => "cargo-mutants",
             Tool::CargoGamma => "cargo-gamma",
             Tool::CargoTest => "cargo test",

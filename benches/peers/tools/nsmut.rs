@@ -5,12 +5,21 @@ use crate::{Bench, meter};
 use anyhow::Result;
 use nsmut::model::Report;
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_nsmut");
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_nsmut");
 pub const CLASSIC: [&str; 2] = ["--mutators", "classic"];
 
 pub fn run(bench: &Bench, project: &Project, options: &[&str]) -> Result<(Measurement, Report)> {
+    run_with(PROGRAM, bench, project, options)
+}
+
+pub fn run_with(
+    program: &str,
+    bench: &Bench,
+    project: &Project,
+    options: &[&str],
+) -> Result<(Measurement, Report)> {
     let jobs = format!("-j{JOBS}");
-    let command = [&[PROGRAM, "run", &jobs], options].concat();
+    let command = [&[program, "run", &jobs], options].concat();
     let (measured, _) = meter::run(project, &command, &[0, 2], bench.limit())?;
 
     let report: Report = read_json(&project.root().join("target/nsmut/report.json"))?;
