@@ -24,6 +24,8 @@ pub const LOGGED: usize = 4;
 pub const BUILDS: usize = 5;
 /// Not 0 once a test has had Cargo check a member without building it.
 pub const CHECKS: usize = 6;
+/// How many words of records were asked for, which may be more than there are.
+pub const RECORD_WORDS: usize = 7;
 /// From here on, a site and its count of hits for each entry.
 pub const LOG: usize = 8;
 
@@ -41,3 +43,53 @@ pub const MOST_STATICS: usize = 1 << 13;
 
 pub const LOG_ENTRIES: u64 = 3 << 20;
 pub const RECORD: u64 = u64::MAX;
+
+// The rest of the board holds what observing arms saw. A recording starts with it zeroed.
+pub const WORDS: usize = 8 << 20;
+/// A hash table of the places of records, by their keys. All processes share the records.
+pub const INDEX: usize = 13 << 19;
+pub const INDEX_SLOTS: usize = 1 << 15;
+pub const RECORDS: usize = INDEX + INDEX_SLOTS;
+
+/// The words of a record. It is about a site, or about one of the expressions in it.
+pub mod record {
+    /// The site in the high half. In the low half 0, or the number of the expression plus 1.
+    pub const KEY: usize = 0;
+    /// In words.
+    pub const SIZE: usize = 1;
+
+    /// Of a site: how often its expressions were compared with their mutants.
+    pub const EVALUATIONS: usize = 2;
+    /// Of a site: how many of its mutants need no more comparing.
+    pub const SETTLED: usize = 3;
+    /// Of a site: 0, `ALL_SETTLED` or `GAVE_UP`.
+    pub const STOPPED: usize = 4;
+    pub const ALL_SETTLED: u64 = 1;
+    pub const GAVE_UP: u64 = 2;
+
+    /// Of an expression: how many operands it has.
+    pub const OPERANDS: usize = 2;
+    /// Of an expression: how many evaluations began and did not end, as when an operand panics.
+    pub const UNFINISHED: usize = 3;
+    /// Of an expression: how many distinct sets of operands it has had, counted to just past `SAMPLES`.
+    pub const DISTINCT: usize = 4;
+    pub const SAMPLES: usize = 4;
+
+    /// Then come the operands, and after them the mutants.
+    pub const HEAD: usize = 5;
+    /// An operand has its greatest `rank`, the complement of its least, and its samples.
+    pub const OPERAND_WORDS: usize = 2 + 3 * SAMPLES;
+    /// A mutant has its state, and where that is `DIFFERS` its value and the original's.
+    pub const MUTANT_WORDS: usize = 7;
+
+    pub const SAME: u64 = 0;
+    /// It gave the same value, but would have left out code that may have an effect.
+    pub const SKIPS_CODE: u64 = 1;
+    pub const UNKNOWN: u64 = 2;
+    pub const DIFFERS: u64 = 3;
+
+    /// A word with the order of the numbers that an `i64` holds; 0 or `u64::MAX` beyond them.
+    pub fn rank(number: i128) -> u64 {
+        number.clamp(i64::MIN.into(), i64::MAX.into()) as u64 ^ 1 << 63
+    }
+}

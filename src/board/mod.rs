@@ -4,28 +4,43 @@
 #[allow(dead_code)]
 mod layout;
 mod process;
+#[cfg(test)]
+mod tests;
+#[allow(dead_code)]
+mod values;
 
 pub use layout::{BUILDS, CHECKS, FIRST_PROBE, SITES};
 pub use process::{ANCHOR, process_end, watch_process};
+pub use values::RecordedValues;
 
 use anyhow::Result;
 use layout::*;
+use nix::fcntl::{FallocateFlags, fallocate};
+use nsmut_mutators::weave::{OBSERVER, values::SHARED_MODULES};
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
 /// The source of the crate that woven code calls.
-pub const RUNTIME: &str = concat!(
-    "#![no_std]\n",
-    include_str!("layout.rs"),
-    include_str!("runtime.rs"),
-    include_str!("runtime_process.rs")
-);
+pub fn runtime() -> String {
+    let own = [
+        include_str!("layout.rs"),
+        include_str!("runtime.rs"),
+        include_str!("runtime_observer.rs"),
+        include_str!("runtime_process.rs"),
+    ];
+    let shared = SHARED_MODULES.map(|(name, text)| format!("pub mod {name} {{\n{text}}}\n"));
+    format!("#![no_std]\n{}{}const OBSERVER: u32 = {OBSERVER};\n", own.concat(), shared.concat())
+}
+
+const _: () = assert!(8 * WORDS as u64 == crate::sandbox::BOARD_BYTES);
+const _: () = assert!(LOG + 2 * LOG_ENTRIES as usize <= WATCHED);
+const _: () = assert!(STATICS + 2 * MOST_STATICS < INDEX);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Setting {
     Off,
-    /// No mutant; count the hits of every site.
+    /// No mutant; count the hits of every site, and observe values.
     Record,
     /// This arm of this site, until it has been hit more than `most_hits` times.
     On {
@@ -43,6 +58,9 @@ pub struct Reading {
     pub log: Vec<(u32, u64)>,
     /// The sites from [`FIRST_PROBE`] on that were hit, with or without a mutant; sorted.
     pub entered: Vec<u32>,
+    /// `None` unless this was a recording, and all that was observed fitted on the board.
+    #[allow(dead_code)]
+    pub values: Option<RecordedValues>,
     /// Too many processes ran for the log to hold them all.
     pub overflowed: bool,
     /// A test had Cargo build a member.
@@ -55,7 +73,11 @@ pub fn set(board: &File, setting: Setting) -> Result<()> {
     let mut words = [0u64; LOG];
     match setting {
         Setting::Off => {}
-        Setting::Record => words[MODE] = RECORD,
+        Setting::Record => {
+            words[MODE] = RECORD;
+            let zero = FallocateFlags::FALLOC_FL_PUNCH_HOLE | FallocateFlags::FALLOC_FL_KEEP_SIZE;
+            fallocate(board, zero, 8 * INDEX as i64, 8 * (WORDS - INDEX) as i64)?;
+        }
         Setting::On { site, arm, most_hits } => {
             (words[MODE], words[ARM]) = (u64::from(site) + 1, arm.into());
             words[MOST_HITS] = most_hits;
@@ -79,7 +101,10 @@ pub fn read(board: &File) -> Result<Reading> {
     let log = words(LOG, 2 * header[LOGGED].min(LOG_ENTRIES) as usize)?;
     let log = log.chunks(2).map(|entry| (entry[0] as u32, entry[1]));
     let (log, probes): (Vec<_>, Vec<_>) = log.partition(|(site, _)| *site < FIRST_PROBE);
+    let is_whole = header[MODE] == RECORD && header[RECORD_WORDS] <= (WORDS - RECORDS) as u64;
+    let records = is_whole.then(|| words(RECORDS, header[RECORD_WORDS] as usize)).transpose()?;
     Ok(Reading {
+        values: records.as_deref().and_then(values::parse),
         hits: header[HITS],
         log,
         entered: BTreeSet::from_iter(probes.into_iter().map(|(site, _)| site))

@@ -1,9 +1,10 @@
 // The crate that woven code calls, after `layout.rs`. nsmut compiles it for each project, whose rustc
 // may be years old; it is no module of nsmut.
 
-use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicU8, Ordering::Relaxed};
+use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicU8};
 
-type Board = [AtomicU64; 8 << 20];
+type Board = [AtomicU64; WORDS];
 
 /// For each site, 1 once this process knows that it runs the original and counts nothing.
 static mut OFF: [u8; SITES as usize] = [0; SITES as usize];

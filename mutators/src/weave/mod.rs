@@ -4,7 +4,7 @@
 //! `--extern`. It returns 0 for the original code, or the number of the arm to run.
 //!
 //! `tree` reduces the syntax to what matters here, `plan` finds each edit's site, and `text` writes
-//! the switches and reads errors back.
+//! the switches and reads errors back. `values` lets the baseline compare each edit with the original.
 //!
 //! The weaver sees no types, so it takes any value for one with a destructor, and any call for one
 //! that is generic, unless the file shows otherwise. The source keeps its lines but not its
@@ -14,22 +14,25 @@ mod const_fns;
 pub mod constants;
 mod flatten;
 mod includes;
+mod observers;
 mod plan;
 #[cfg(test)]
 mod tests;
 mod text;
 mod tree;
+pub mod values;
 
 pub use crate::mark::mark;
 pub use const_fns::{ConstFn, const_fns, remove_const};
 pub use includes::{PRISTINE_EXTENSION, divert_includes};
-pub use text::{Blame, Woven};
+pub use text::{Blame, OBSERVER, Woven};
 
 use crate::{Edit, syntax};
 use plan::{Arm, Planner, Site};
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use text::{Kept, Wrap};
+use values::Observed;
 
 /// How to turn one edit on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +53,7 @@ pub struct Weaver {
     arms: Vec<Option<(Switch, Arm)>>,
     chains: HashMap<Site, Vec<Range<usize>>>,
     functions: Vec<tree::Function>,
+    values: values::Plan,
 }
 
 struct NumberedSite {
@@ -83,7 +87,8 @@ impl Weaver {
                 )
             }));
         }
-        Weaver { chains: planner.chains, functions: planner.tree.functions, ..weaver }
+        let values = weaver.plan_values(&planner);
+        Weaver { chains: planner.chains, functions: planner.tree.functions, values, ..weaver }
     }
 
     /// The switch of an edit, or `None` if only a rebuild can judge it.
@@ -95,6 +100,15 @@ impl Weaver {
     /// source keeps its number, and with nothing kept the text is the source. A `const fn` with a
     /// switch compiles only after [`remove_const`].
     pub fn weave(&self, keep: &dyn Fn(usize) -> bool) -> Woven {
+        self.weave_observing(keep, &|_| false)
+    }
+
+    /// As [`Weaver::weave`], with arms that observe the values of the edits for which `observe` holds.
+    pub fn weave_observing(
+        &self,
+        keep: &dyn Fn(usize) -> bool,
+        observe: &dyn Fn(usize) -> bool,
+    ) -> Woven {
         let source = &self.source;
         let mut wraps = Vec::new();
         for (index, arms) in self.arms_by_function(keep) {
@@ -105,6 +119,8 @@ impl Weaver {
         }
         // Without the prelude, only `extern crate` finds a crate in every edition.
         let bare = source.contains("no_implicit_prelude");
+        let observers = self.observers(keep, &|edit| !bare && keep(edit) && observe(edit));
+        let lines = syntax::Lines::new(source);
         let mut sites: Vec<_> = self.sites.iter().collect();
         sites.sort_by_key(|it| it.site.form);
         for NumberedSite { site, number, edits } in sites {
@@ -112,12 +128,21 @@ impl Weaver {
             if arms.is_empty() {
                 continue;
             }
-            let call = format!("__nsmut::on({number})");
+            let observer =
+                observers.get(number).map(|it| it.arm(source, lines.line(site.range.start)));
+            let function = if observer.is_some() { "on_or_observe" } else { "on" };
+            let call = format!("__nsmut::{function}({number})");
             let on = if bare { format!("({{ extern crate __nsmut; {call} }})") } else { call };
-            wraps.push(Wrap::switch(site, &on, &arms));
+            wraps.push(Wrap::switch(site, &on, &arms, observer));
             wraps.extend(self.chains.get(site).into_iter().flat_map(|at| Wrap::steps(at, &arms)));
         }
-        Woven::new(source, wraps)
+        let expressions = observers.into_values().flat_map(|it| it.expressions);
+        let mutants = expressions.flat_map(|(_, mutants)| mutants);
+        let literals = self.values.literals.iter().filter(|(edit, _)| keep(*edit)).cloned();
+        let observed = mutants.map(|(edit, it)| (edit, Observed::Expression(it))).chain(literals);
+        let mut woven = Woven::new(source, wraps);
+        woven.observed = observed.collect();
+        woven
     }
 
     fn kept(&self, edits: &[usize], keep: &dyn Fn(usize) -> bool) -> Vec<Kept<'_>> {

@@ -18,7 +18,7 @@ fn blames(source: &str, set: &str, edition: &'static str) -> Vec<String> {
         Blame::Near(edits) => {
             format!("near: {}", Vec::from_iter(edits.into_iter().map(name)).join("; "))
         }
-        Blame::Nothing => "nothing".to_owned(),
+        Blame::Observer(_) | Blame::Nothing => "nothing".to_owned(),
     };
     errors
         .into_iter()

@@ -1,12 +1,15 @@
 //! Builds modules once woven and once with every plain patch, and compares what they log.
 
 use crate::rustc::{Error, Rustc};
-use nsmut_mutators::weave::{Blame, Weaver, Woven, const_fns, remove_const};
+use nsmut_mutators::weave::{Blame, OBSERVER, Weaver, Woven, const_fns, remove_const};
 use nsmut_mutators::{Edit, syntax};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A module, and one of its edits or none.
 type Key = (usize, Option<usize>);
+
+/// In place of an edit: the run that takes every observing arm.
+const OBSERVED: Option<usize> = Some(usize::MAX);
 
 struct Module<'a> {
     source: &'a str,
@@ -34,6 +37,7 @@ pub fn compare(sources: &[&str], set: &str, edition: &'static str) -> Comparison
         for (index, module) in modules.iter().enumerate() {
             let (original, source) = ((index, None), module.source);
             assert_eq!(woven[&original], plain[&original], "with no mutant:\n{source}");
+            assert_eq!(woven[&(index, OBSERVED)], plain[&original], "while observed:\n{source}");
             for (edit, name) in module.names.iter().enumerate() {
                 let key = (index, Some(edit));
                 let checked = module.weaver.switch(edit).is_some_and(|switch| switch.check_plain);
@@ -145,11 +149,12 @@ fn run_woven(modules: &[Module], rustc: &Rustc) -> (BTreeMap<Key, String>, BTree
         let mut texts: Vec<Woven> = Vec::new();
         for (index, module) in modules.iter().enumerate() {
             let keep = |edit| !dropped.contains(&(index, Some(edit)));
-            texts.push(module.weaver.weave(&keep));
+            texts.push(module.weaver.weave_observing(&keep, &|_| true));
             remove_const(&mut texts[index].text, &const_fns(module.source));
             assert_eq!(texts[index].text.lines().count(), module.source.lines().count());
             program.module(index, &texts[index].text);
             program.call((index, None), 0, 0);
+            program.call((index, OBSERVED), u32::MAX, OBSERVER);
             for edit in (0..module.edits.len()).filter(|&edit| keep(edit)) {
                 let Some(switch) = module.weaver.switch(edit) else { continue };
                 program.call((index, Some(edit)), switch.site, switch.arm);
@@ -166,7 +171,7 @@ fn run_woven(modules: &[Module], rustc: &Rustc) -> (BTreeMap<Key, String>, BTree
                     certain.extend(sure.then_some((index, Some(edit))));
                 }
                 Blame::Near(edits) => dropped.extend(edits.iter().map(|&edit| (index, Some(edit)))),
-                Blame::Nothing => panic!("{error:?}:\n{}", texts[index].text),
+                Blame::Observer(_) | Blame::Nothing => panic!("{error:?}:\n{}", texts[index].text),
             }
         }
     }

@@ -10,7 +10,16 @@ static SITE: AtomicU32 = AtomicU32::new(0);
 static ARM: AtomicU32 = AtomicU32::new(0);
 pub fn choose(site: u32, arm: u32) { SITE.store(site, Relaxed); ARM.store(arm, Relaxed) }
 #[inline(never)]
-pub fn on(site: u32) -> u32 { if SITE.load(Relaxed) == site { ARM.load(Relaxed) } else { 0 } }";
+pub fn on(site: u32) -> u32 { if SITE.load(Relaxed) == site { ARM.load(Relaxed) } else { 0 } }
+pub use on as hit;
+pub fn on_or_observe(site: u32) -> u32 { if ARM.load(Relaxed) == u32::MAX { u32::MAX } else { on(site) } }
+pub const UNSET: u8 = 0;
+pub fn begin(_: u32, _: u32, _: u32, _: &'static [u8], _: &mut [u8]) {}
+pub fn end<T>(_: (), result: T, _: &mut [u8]) -> T { result }
+pub fn value<T>(operand: T, _: &mut u8) -> T { operand }
+pub fn shared<'a, T: ?Sized>(operand: &'a T, _: &mut u8) -> &'a T { operand }
+pub fn mutable<'a, T: ?Sized>(operand: &'a mut T, _: &mut u8) -> &'a mut T { operand }
+pub fn variable<T: ?Sized>(_: &T, _: &mut u8) {}";
 
 pub struct Rustc {
     folder: TempDir,

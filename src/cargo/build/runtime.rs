@@ -11,7 +11,7 @@ impl TargetDir {
     /// Gives rustc's errors where that cannot be done, as for a target without `core`.
     pub fn compile_runtime(&self, worker: &mut Worker) -> Result<Result<(), String>> {
         let CargoTest { toolchain, target, env, .. } = &self.builder.command;
-        let text = format!("{}/* {target} {} */", crate::board::RUNTIME, toolchain.version()?);
+        let text = format!("{}/* {target} {} */", crate::board::runtime(), toolchain.version()?);
         let (source, library) =
             (self.folder.join("nsmut_runtime.rs"), self.folder.join(shim::RUNTIME));
         let built_from = source.with_extension("built");

@@ -4,10 +4,12 @@ use super::constants::Constants;
 use crate::board::SITES;
 use crate::cargo::numbers_for;
 use crate::plan::Candidate;
+use nsmut_mutators::weave::values::Observed;
 use nsmut_mutators::weave::{Switch, Weaver, Woven};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+#[derive(Default)]
 pub struct WovenFile {
     /// The candidate of each edit.
     pub members: Vec<usize>,
@@ -16,14 +18,15 @@ pub struct WovenFile {
     /// The text that the weaver was made for.
     source: String,
     weaver: Weaver,
+    /// The edits whose observing arms did not compile.
+    pub unobserved: HashSet<usize>,
     /// As last shown to the compiler.
     pub woven: Woven,
 }
 
 impl WovenFile {
     fn new(members: Vec<usize>, sites: Vec<u32>) -> WovenFile {
-        let weaver = Weaver::default();
-        WovenFile { members, sites, source: String::new(), woven: weaver.weave(&|_| false), weaver }
+        WovenFile { members, sites, ..WovenFile::default() }
     }
 
     /// Plans the switches, anew if the switched constants have changed the text.
@@ -41,7 +44,13 @@ impl WovenFile {
     }
 
     pub fn weave(&mut self, is_kept: &(dyn Fn(usize) -> bool + Sync)) {
-        self.woven = self.weaver.weave(&|edit| is_kept(self.members[edit]));
+        let observe = |edit| !self.unobserved.contains(&edit);
+        self.woven = self.weaver.weave_observing(&|edit| is_kept(self.members[edit]), &observe);
+    }
+
+    /// What a recording tells about each candidate, as the file was last woven.
+    pub fn observed(&self) -> impl Iterator<Item = (usize, Observed)> {
+        self.woven.observed.iter().map(|(edit, it)| (self.members[*edit], it.clone()))
     }
 }
 

@@ -18,8 +18,9 @@ use crate::model::count;
 use crate::plan::Candidate;
 use crate::workers::{Pool, Worker};
 use anyhow::Result;
+use nsmut_mutators::weave::values::Observed;
 use sources::WovenSources;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 /// After this many errors that point at no mutant, rebuilding is the quicker way.
@@ -35,6 +36,9 @@ pub struct WovenBuild {
     pub not_compiled: Vec<usize>,
     /// The mutants that a compiler could run.
     pub evaluable: BTreeSet<usize>,
+    /// The mutants whose values a recording tells about.
+    #[allow(dead_code)]
+    pub observed: HashMap<usize, Observed>,
 }
 
 /// `None` if no mutant can be switched, and the probes alone are not wanted.
@@ -71,12 +75,13 @@ pub fn build(
         let is_blamed =
             sources.take_blame(&errors) || (!errors.is_empty() && sources.give_up_constants());
         if !(is_blamed | sources.readmit()) {
-            let (evaluable, outcomes) = (sources.evaluable(), sources.outcomes);
+            let (evaluable, observed) = (sources.evaluable(), sources.observed());
             return Ok(Some(WovenBuild {
                 dir,
                 built,
                 doctests,
-                outcomes,
+                outcomes: sources.outcomes,
+                observed,
                 not_compiled,
                 evaluable,
             }));

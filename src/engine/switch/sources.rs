@@ -9,9 +9,10 @@ use crate::cargo::{CompileError, Graph, Outlines, Source, Unit, shim};
 use crate::plan::{Candidate, by_file};
 use crate::snapshot::normal;
 use anyhow::Result;
+use nsmut_mutators::weave::values::Observed;
 use nsmut_mutators::weave::{Blame, PRISTINE_EXTENSION, Switch, divert_includes};
 use rayon::prelude::*;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 /// Another build costs about as much as rebuilding this many mutants.
@@ -121,6 +122,10 @@ impl<'a> WovenSources<'a> {
         &self.members(|path, it| self.constness.holds(path, &it.mutant)) | &self.constants.members()
     }
 
+    pub fn observed(&self) -> HashMap<usize, Observed> {
+        self.files.values().flat_map(WovenFile::observed).collect()
+    }
+
     pub fn has_constants(&self) -> bool {
         self.constants.members().iter().any(|&at| matches!(self.outcomes[at], Weaving::Woven(_)))
     }
@@ -176,7 +181,10 @@ impl<'a> WovenSources<'a> {
     /// Takes out the mutants that the errors point at. False if that changes nothing.
     pub fn take_blame(&mut self, errors: &[CompileError]) -> bool {
         let errors = self.probes.as_without(errors);
-        let state = |it: &WovenSources| (it.woven().len(), it.constness.needed());
+        let state = |it: &WovenSources| {
+            let unobserved: usize = it.files.values().map(|file| file.unobserved.len()).sum();
+            (it.woven().len(), it.constness.needed(), unobserved)
+        };
         let (before, mut near) = (state(self), Vec::new());
         let (mut arms, mut constants) = (Vec::new(), Vec::new());
         for error in
@@ -216,14 +224,15 @@ impl<'a> WovenSources<'a> {
     }
 
     /// The mutant in whose arm `error` lies and whether it is surely at fault, or else those near it.
-    fn blame(&self, error: &CompileError) -> Result<(usize, bool), Vec<usize>> {
+    /// An observing arm with an error is left out from now on.
+    fn blame(&mut self, error: &CompileError) -> Result<(usize, bool), Vec<usize>> {
         let mut near = Vec::new();
-        for (file, place) in
-            error.primary.iter().filter_map(|it| Some((self.files.get(&it.file)?, it)))
-        {
+        for place in &error.primary {
+            let Some(file) = self.files.get_mut(&place.file) else { continue };
             match file.woven.blame(error.code.as_deref(), place.bytes.clone()) {
                 Blame::Arm { edit, certain } => return Ok((file.members[edit], certain)),
                 Blame::Near(edits) => near.extend(edits.iter().map(|&edit| file.members[edit])),
+                Blame::Observer(edits) => file.unobserved.extend(edits),
                 Blame::Nothing => {}
             }
         }

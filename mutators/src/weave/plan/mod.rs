@@ -8,11 +8,13 @@ mod definitions;
 mod flow;
 mod lending;
 mod patched;
+mod target;
 
 pub use flow::Flow;
 
 use super::flatten::flatten;
 use super::tree::{Id, Kind, Tree};
+use super::values::Target;
 use crate::Edit;
 use crate::syntax::lexer::{self, Token, lex};
 use crate::syntax::{Lines, Parsed};
@@ -74,6 +76,7 @@ pub struct Arm {
     pub check_plain: bool,
     pub trust: Trust,
     pub flow: Option<Flow>,
+    pub target: Option<Target>,
 }
 
 /// Which errors in an arm the plain patch has too.
@@ -133,6 +136,7 @@ impl<'a> Planner<'a> {
             }
         };
         self.assess(&change, &spot, &mut arm);
+        arm.target = self.target(&change);
         Some((site, arm))
     }
 
@@ -166,7 +170,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The source in `range`, with the edit.
-    fn patched(&self, range: &Range<usize>, edit: &Edit) -> String {
+    pub fn patched(&self, range: &Range<usize>, edit: &Edit) -> String {
         let before = &self.source[range.start..edit.range.start.max(range.start)];
         let after = &self.source[edit.range.end.min(range.end)..range.end];
         [before, &edit.text, after].concat()

@@ -22,6 +22,8 @@ const FLOW_ERRORS: [&str; 8] =
 pub enum Blame {
     /// The arm of this edit. With `certain`, the plain patch fails in the same way.
     Arm { edit: usize, certain: bool },
+    /// The arm that observes the values of these edits. Their switches can do without it.
+    Observer(Vec<usize>),
     /// Original code or glue: the edits of the innermost site around it, or else of its function.
     /// A variable that is unset, moved or borrowed points at the function's edits that can cause that.
     Near(Vec<usize>),
@@ -32,6 +34,9 @@ pub enum Blame {
 impl Woven {
     /// Maps an error's code (`E0308`) and its primary span, in bytes of `text`, to its cause.
     pub fn blame(&self, code: Option<&str>, span: Range<usize>) -> Blame {
+        if let Some((_, edits)) = self.observers.iter().find(|(range, _)| contains(range, &span)) {
+            return Blame::Observer(edits.clone());
+        }
         let among = |codes: &[&str]| code.is_some_and(|code| codes.contains(&code));
         let earlier = self.regions.partition_point(|region| region.range.start <= span.start);
         let chain = std::iter::successors(earlier.checked_sub(1), |&at| self.regions[at].parent);

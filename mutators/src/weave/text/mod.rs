@@ -3,19 +3,27 @@
 mod blame;
 
 mod iterators;
+mod observer;
 mod switch;
 
 pub use blame::Blame;
 
+pub use observer::{OBSERVER, Observer};
 pub use switch::{Kept, SO_FAR};
 
 use super::plan::{Flow, Trust};
+use super::values::Observed;
 use std::cmp::Reverse;
 use std::ops::Range;
 
 /// The text for the compiler, and the way back from its errors.
+#[derive(Default)]
 pub struct Woven {
     pub text: String,
+    /// The edits whose values a recording of this text tells about.
+    pub observed: Vec<(usize, Observed)>,
+    /// The code of each observing arm, with the edits that it observes.
+    observers: Vec<(Range<usize>, Vec<usize>)>,
     /// The code of each arm, in order.
     arms: Vec<(Range<usize>, usize, Trust)>,
     /// Functions and sites, each before those inside it.
@@ -43,13 +51,14 @@ pub struct Wrap {
 pub enum Piece {
     Glue(String),
     Arm { code: String, edit: usize, trust: Trust },
+    Observer { code: String, edits: Vec<usize> },
 }
 
 impl Woven {
     /// The wraps must nest. Of two with one range, the earlier is the outer one.
     pub(super) fn new(source: &str, mut wraps: Vec<Wrap>) -> Woven {
         wraps.sort_by_key(|wrap| (wrap.range.start, Reverse(wrap.range.end)));
-        let mut woven = Woven { text: String::new(), arms: Vec::new(), regions: Vec::new() };
+        let mut woven = Woven::default();
         let mut open: Vec<usize> = Vec::new();
         let mut copied = 0;
         let mut copy_to = |text: &mut String, end: usize| {
@@ -81,6 +90,10 @@ impl Woven {
                 Piece::Arm { ref code, edit, trust } => {
                     self.text += code;
                     self.arms.push((start..self.text.len(), edit, trust));
+                }
+                Piece::Observer { ref code, ref edits } => {
+                    self.text += code;
+                    self.observers.push((start..self.text.len(), edits.clone()));
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! The code of each form of switch.
 
-use super::{Piece, Wrap};
+use super::{OBSERVER, Piece, Wrap};
 use crate::weave::plan::{Arm, Form, Site};
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ pub type Kept<'a> = (usize, u32, &'a Arm);
 
 impl Wrap {
     /// The original comes first, so that an arm of another type is the one that gets the error.
-    pub fn switch(site: &Site, on: &str, arms: &[Kept]) -> Wrap {
+    pub fn switch(site: &Site, on: &str, arms: &[Kept], observer: Option<Piece>) -> Wrap {
         // Without parentheses, an arm that starts with `match` or `if` would end at its brace.
         let (open, close) = match (site.form, site.names.as_str()) {
             (Form::Statements, _) => ("{ ", " }"),
@@ -34,6 +34,9 @@ impl Wrap {
         wrap.before.push(Piece::Glue(before));
         if matches!(site.form, Form::Statements | Form::Block | Form::Expression) {
             wrap.after.push(Piece::Glue(close.to_owned()));
+            if let Some(observer) = observer {
+                wrap.after.extend([Piece::Glue(format!(", {OBSERVER} => ")), observer]);
+            }
             wrap.write_arms(arms, |_, code| [open, code, close].concat());
         }
         wrap.after.push(Piece::Glue(after.to_owned()));

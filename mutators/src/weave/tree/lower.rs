@@ -21,14 +21,27 @@ pub(super) struct Lower<'a> {
     pub function: usize,
     /// A signature fixes the type of a `return` here.
     pub returns_typed: bool,
+    /// The name of the type that the `impl` around this code is for.
+    pub impl_type: Option<String>,
+    /// The same, where `self` is that type or a reference to it.
+    pub self_type: Option<String>,
 }
 
 impl Tree {
     pub fn new(source: &str, parsed: &Parsed) -> Tree {
         let declared = Declared::of(&parsed.file);
         let tree = Tree::default();
-        let mut lower =
-            Lower { source, parsed, declared, tree, open: None, function: 0, returns_typed: false };
+        let mut lower = Lower {
+            source,
+            parsed,
+            declared,
+            tree,
+            open: None,
+            function: 0,
+            returns_typed: false,
+            impl_type: None,
+            self_type: None,
+        };
         lower.visit_file(&parsed.file);
         lower.tree.link_runs();
         lower.tree
@@ -189,6 +202,9 @@ impl Lower<'_> {
             owns_parameters: !sig.inputs.iter().all(plain),
             ..Function::default()
         };
+        let is_plain_self = sig.receiver().is_some_and(|it| it.colon_token.is_none());
+        let own = self.impl_type.take();
+        let around = std::mem::replace(&mut self.self_type, own.clone().filter(|_| is_plain_self));
         self.root(function, |lower| {
             for input in &sig.inputs {
                 match input {
@@ -204,6 +220,7 @@ impl Lower<'_> {
             }
             lower.body(block, Role::Root);
         });
+        (self.impl_type, self.self_type) = (own, around);
     }
 }
 
@@ -219,6 +236,16 @@ fn takes_all(pattern: &Pat) -> bool {
 impl Visit<'_> for Lower<'_> {
     fn visit_item_fn(&mut self, item: &syn::ItemFn) {
         self.function(&item.attrs, &item.sig, &item.block);
+    }
+
+    fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
+        let name = match &*item.self_ty {
+            syn::Type::Path(it) if it.path.segments.len() == 1 => Some(last_name(&it.path)),
+            _ => None,
+        };
+        let around = std::mem::replace(&mut self.impl_type, name);
+        syn::visit::visit_item_impl(self, item);
+        self.impl_type = around;
     }
 
     fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {

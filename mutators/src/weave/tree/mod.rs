@@ -66,6 +66,8 @@ pub struct Node {
     pub plain: bool,
     /// It is a number, a `bool` or a `char`, so its operators are the built-in ones.
     pub primitive: bool,
+    /// It names a variable, a constant or a field of `self`, so reading it runs no code.
+    pub direct: bool,
     /// Its type may hold that of a literal without a suffix, which the code around it decides.
     pub number: bool,
     pub inferred: Inferred,

@@ -27,6 +27,14 @@ impl Lower<'_> {
                 if is_complete(&cast.ty) { Inferred::Nothing } else { Inferred::Surely }
             }
             Expr::Path(path) => self.path(id, &path.path),
+            Expr::Field(field) => {
+                // Any other field may be reached through `Deref`.
+                let is_self = matches!(&*field.base, Expr::Path(it) if it.path.is_ident("self"));
+                let has_field = |owner: &String| self.declared.has_field(owner, &field.member);
+                self.tree.nodes[id].direct =
+                    is_self && self.self_type.as_ref().is_some_and(has_field);
+                return;
+            }
             Expr::Call(call) if self.tree[id].kind == Kind::Call => match &*call.func {
                 Expr::Path(function) => self.call(id, &function.path),
                 _ => Inferred::Perhaps,
@@ -41,6 +49,7 @@ impl Lower<'_> {
 
     fn path(&mut self, id: Id, path: &syn::Path) -> Inferred {
         let (name, node) = (last_name(path), &mut self.tree.nodes[id]);
+        node.direct = true;
         let local =
             path.get_ident().and_then(|_| self.tree.locals.mention(&name, node.range.start));
         if let Some(local) = local {

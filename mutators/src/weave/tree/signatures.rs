@@ -4,7 +4,7 @@ use super::vocabulary;
 use crate::syntax::last_name;
 use std::collections::HashMap;
 use syn::visit::{self, Visit};
-use syn::{FnArg, Generics, Type};
+use syn::{FnArg, Generics, Member, Type};
 
 #[derive(Default)]
 pub struct Declared {
@@ -13,6 +13,8 @@ pub struct Declared {
     generic: HashMap<String, bool>,
     /// For each free function: whether its signature spells out the type of each parameter.
     spelled_out: HashMap<String, bool>,
+    /// The fields of each struct; none if two have its name.
+    fields: HashMap<String, Vec<Member>>,
 }
 
 impl Declared {
@@ -34,6 +36,10 @@ impl Declared {
     /// Whether `path` names a function of this file that takes one type for each argument.
     pub fn fixes_arguments(&self, path: &str) -> bool {
         self.is_concrete(path) && self.spelled_out.get(path) == Some(&true)
+    }
+
+    pub fn has_field(&self, owner: &str, field: &Member) -> bool {
+        self.fields.get(owner).is_some_and(|fields| fields.contains(field))
     }
 
     fn add(&mut self, name: String, generics: &Generics) {
@@ -58,6 +64,8 @@ impl Visit<'_> for Declared {
     }
 
     fn visit_item_struct(&mut self, item: &syn::ItemStruct) {
+        let fields = self.fields.entry(item.ident.to_string());
+        fields.and_modify(Vec::clear).or_insert_with(|| item.fields.members().collect());
         self.add(item.ident.to_string(), &item.generics);
     }
 
