@@ -4,7 +4,7 @@ use crate::cargo::{self, Toolchain, Workspace, shim};
 use crate::config::{Options, Settings};
 use crate::git::Git;
 use crate::model::Stop;
-use crate::sandbox::{self, Env, Spec};
+use crate::sandbox::{self, Env, Secrets, Spec};
 use crate::snapshot::{Subject, normal};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -68,6 +68,8 @@ impl Project {
 
     pub fn subject(&self) -> Subject {
         let Workspace { root, target_dir, build_dir, .. } = &self.workspace;
+        let sandbox = &self.settings.tables.sandbox;
+        let seeds = sandbox.seed.values().map(|source| self.on_host(source));
         Subject {
             packages: self.workspace.folders(&self.toolchain, self.cargo_config.patches(root)),
             checkout: self.git.as_ref().map(|git| git.root.clone()),
@@ -75,18 +77,22 @@ impl Project {
             left_out: vec![target_dir.clone(), build_dir.clone(), self.output.clone()],
             lock_file: (!self.settings.options.locked).then(|| root.join("Cargo.lock")),
             instead: Default::default(),
+            private: seeds.chain(self.cargo_config.paths().cloned()).collect(),
+            variables: sandbox.env.clone(),
+            secrets: Secrets::of_this_process(),
         }
+    }
+
+    /// A path that nsmut.toml names.
+    fn on_host(&self, path: &Path) -> PathBuf {
+        let from_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
+        normal(&from_home.map_or(self.workspace.root.join(path), |(rest, home)| home.join(rest)))
     }
 
     pub fn spec(&self) -> Result<Spec> {
         let (tables, root) = (&self.settings.tables, &self.workspace.root);
         let existing = |key: &str, path: &PathBuf| {
-            let from_home = path
-                .strip_prefix("~")
-                .ok()
-                .zip(std::env::home_dir())
-                .map(|(rest, home)| home.join(rest));
-            let path = normal(&from_home.unwrap_or(root.join(path)));
+            let path = self.on_host(path);
             let missing = || {
                 Stop::usage(format!(
                     "`{key}` under [sandbox] names {}, which does not exist",
@@ -112,6 +118,7 @@ impl Project {
                 .collect(),
             seeds: seeds.collect::<Result<_, Stop>>()?,
             services: tables.service.clone(),
+            secrets: Secrets::of_this_process(),
             ..bare_spec(&self.toolchain)?
         })
     }

@@ -76,5 +76,11 @@ fn with_remedy(error: anyhow::Error) -> anyhow::Error {
         let help = "the disk is full: free some space, or pass -o DIR; finished verdicts are kept";
         return Stop::new(Status::Internal, format!("{error:#}")).help(help).into();
     }
-    error
+    let text = format!("{error:#}");
+    match crate::sandbox::limit_to_blame(&text) {
+        Some(help) => {
+            Stop::new(Status::of(&error).unwrap_or(Status::Internal), text).help(help).into()
+        }
+        None => error,
+    }
 }

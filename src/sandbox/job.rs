@@ -30,6 +30,8 @@ pub struct Job {
     pub foresee: bool,
     /// With `foresee`: once it has computed for this long, look whether it is going in a circle.
     pub suspect_after: Option<Duration>,
+    /// It is Cargo or rustc. Of its standard output only diagnostics are redacted, so show no more.
+    pub is_compiler: bool,
     /// Of each stream, keep this many bytes: half from the start, half from the end.
     pub keep_bytes: usize,
 }

@@ -4,22 +4,30 @@
 //!
 //! - `host` is nsmut itself. It decides what to show, and holds a socket to each of the others.
 //! - A `worker` owns a user and a network namespace, and forks cells.
-//! - A `cell` is PID 1 of its own PID, mount and IPC namespaces. It runs job after job, until one
-//!   leaves something behind.
+//! - A `cell` is PID 1 of its own PID, mount and IPC namespaces. It runs job after job, and is
+//!   replaced when one has left something behind.
 
 mod cell;
+mod cgroup;
 mod ending;
 mod footprint;
 mod host;
 mod job;
+mod memory_layer;
 mod mounts;
+mod secrets;
 mod spec;
 mod wire;
 mod worker;
 
+pub use cgroup::memory_limit;
 pub use footprint::Footprint;
-pub use host::{Cancel, Cancelled, Sandbox, doctor, environment, on_host};
+pub use host::{
+    Cancel, Cancelled, Sandbox, doctor, environment, limit_to_blame, on_host, withheld,
+};
 pub use job::{Exit, Job, Limit, Limits, Outcome, Usage};
+pub use memory_layer::{Content, LayerEntry, MemoryLayer};
+pub use secrets::Secrets;
 pub use spec::{Env, Mount, Service, Services, Spec, View};
 
 /// Inside: the folder that holds nsmut itself under each of [`Spec::aliases`].

@@ -1,6 +1,6 @@
 //! What a sandbox shows and serves.
 
-use super::Cancel;
+use super::{Cancel, Secrets};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -25,6 +25,8 @@ pub struct Spec {
     pub seeds: Vec<(PathBuf, PathBuf)>,
     pub services: Vec<Service>,
     pub cancel: Cancel,
+    /// Taken out of all that jobs and services print.
+    pub secrets: Secrets,
 }
 
 /// A `[[service]]` of `nsmut.toml`.
@@ -69,7 +71,8 @@ impl View {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Mount {
-    /// The folders in `layers`, the first on top. Writes are thrown away after each job.
+    /// The folders and saved [`MemoryLayer`](super::MemoryLayer)s in `layers`, the first on top.
+    /// Writes are thrown away after each job.
     Throwaway { at: PathBuf, layers: Vec<PathBuf> },
     /// The same as a plain copy, where folders can be renamed. Slower.
     Copy { at: PathBuf, layers: Vec<PathBuf> },
@@ -86,6 +89,13 @@ impl Mount {
         | Mount::Writable { at, .. }
         | Mount::ReadOnly { at, .. }) = self;
         at
+    }
+
+    pub(super) fn layers(&self) -> &[PathBuf] {
+        match self {
+            Mount::Throwaway { layers, .. } | Mount::Copy { layers, .. } => layers,
+            _ => &[],
+        }
     }
 }
 

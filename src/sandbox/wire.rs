@@ -22,6 +22,8 @@ pub struct Layout {
     pub lasting: Vec<Step>,
     /// Mounted for each cell, because their content changes while the worker lives.
     pub fresh: Vec<Step>,
+    /// What `read` names in `/sys`.
+    pub in_sys: Vec<PathBuf>,
     /// Files with secrets, each with the text that stands for it in whichever mount holds it.
     pub redacted: Vec<(PathBuf, String)>,
     /// Tools that nobody asked for by name. One that cannot be mounted is left out.
@@ -61,7 +63,7 @@ impl Ceiling {
 
 /// To a cell. While a job runs, any further byte on the socket stops it.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Role {
+pub enum JobRole {
     Captured,
     /// Answered first by [`Reply::Streams`]. The job starts when a byte comes back.
     Attached {
@@ -92,7 +94,7 @@ pub enum Readiness {
     },
 }
 
-pub type Order = (Role, Job);
+pub type Order = (JobRole, Job);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {

@@ -53,7 +53,7 @@ impl Layer {
             if !fs::read(&file).is_ok_and(|old| old == bytes) {
                 self.write(&file, &bytes)
                     .with_context(|| format!("cannot write {}", file.display()))?;
-                if let Ok(original) = snapshot.copy_of(&path).metadata() {
+                if let Ok(original) = snapshot.source_of(&path).metadata() {
                     fs::set_permissions(&file, original.permissions())?;
                 }
             }

@@ -1,21 +1,31 @@
 //! The project as it was when the run began. The user may go on editing, and is never written to.
+#![allow(dead_code)]
 
 mod copy;
+mod inventory;
 mod layer;
-mod survey;
+mod links;
+mod stamp;
+mod uncopied;
+mod withheld;
 
 pub use layer::Layer;
-pub use survey::stamp;
+pub use stamp::stamp;
 
-use crate::sandbox::Mount;
+use crate::sandbox::{Env, Mount, Secrets};
 use anyhow::Result;
+use inventory::{EntryKind, Inventory, ProjectEntry};
+use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
-use survey::Survey;
+use uncopied::Uncopied;
 
 /// A folder that holds this file is the output of some run, and no part of a project.
 pub const OUTPUT_MARK: &str = "nsmut.lock";
+
+/// Beside the copy: the files whose mtime it cannot keep.
+const DATED: &str = "dated";
 
 /// What a snapshot is taken of. All paths are absolute.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +42,12 @@ pub struct Subject {
     pub lock_file: Option<PathBuf>,
     /// Files to take with other bytes, or to leave out.
     pub instead: BTreeMap<PathBuf, Option<Vec<u8>>>,
+    /// Other files and folders that project code is shown, and variables that it is given. Either
+    /// may hold secrets.
+    pub private: Vec<PathBuf>,
+    pub variables: Env,
+    /// Learns the secrets that the inventory finds.
+    pub secrets: Secrets,
 }
 
 #[derive(Debug)]
@@ -39,9 +55,15 @@ pub struct Snapshot {
     /// Holds each copy under its absolute path.
     folder: PathBuf,
     roots: Vec<PathBuf>,
-    /// Too large to copy.
+    /// Too large to copy, or behind a link.
     shown: Vec<PathBuf>,
+    ignored: BTreeSet<PathBuf>,
+    ignored_for_cargo: Vec<PathBuf>,
+    uncopied: BTreeMap<PathBuf, Uncopied>,
+    /// Copied or ignored.
+    files: Vec<PathBuf>,
     rust_files: Vec<PathBuf>,
+    secrets: Secrets,
     /// Changes with anything that project code can read.
     pub digest: blake3::Hash,
     /// Of the Rust files and manifests alone, and equal on every machine.
@@ -51,27 +73,49 @@ pub struct Snapshot {
 impl Snapshot {
     /// Brings the copy in `folder` up to date. Only files whose bytes changed get a new mtime.
     pub fn take(subject: &Subject, folder: &Path) -> Result<Snapshot> {
-        let mut survey = Survey::of(subject);
-        subject.instead.iter().for_each(|(path, bytes)| survey.replace(path, bytes.clone()));
-        let hashes = copy::synchronise(&survey, folder, subject.lock_file.as_deref())?;
+        let mut inventory = Inventory::of(subject);
+        subject.instead.iter().for_each(|(path, bytes)| inventory.replace(path, bytes.clone()));
+        let ignored_for_cargo = inventory.ignored_for_cargo();
+        for path in &ignored_for_cargo {
+            // An empty stand-in, for `binds` to cover.
+            let is_folder = inventory.ignored[path].kind == EntryKind::Folder;
+            let kind = if is_folder { EntryKind::Folder } else { EntryKind::Bytes(Vec::new()) };
+            inventory.copied.entry(path.clone()).or_insert(ProjectEntry::made_up(kind));
+        }
+        let hashes = copy::synchronise(&inventory, folder, subject.lock_file.as_deref())?;
+        copy::keep_dates(&inventory.copied, folder, &folder.with_extension(DATED))?;
+        let mut hashes: BTreeMap<_, _> = inventory.copied.keys().zip(hashes).collect();
+        hashes.par_extend(
+            inventory.ignored.par_iter().map(|(path, it)| (path, copy::hash(path, it))),
+        );
         let (mut all, mut code) = (blake3::Hasher::new(), blake3::Hasher::new());
-        for (path, hash) in survey.entries.keys().zip(hashes) {
+        for (path, hash) in &hashes {
             all.update(path.as_os_str().as_encoded_bytes()).update(hash.as_bytes());
             if is_rust(path) || path.ends_with("Cargo.toml") {
                 code.update(hash.as_bytes());
             }
         }
-        for path in survey.shown.iter().filter(|path| !path.ends_with(".git")) {
+        for path in inventory.shown.iter().filter(|path| !path.ends_with(".git")) {
             all.update(stamp(path).as_bytes());
         }
-        let Survey { roots, mut shown, entries } = survey;
-        let rust_files = entries.into_keys().filter(|path| is_rust(path)).collect();
+        let files: Vec<_> = hashes.into_keys().cloned().collect();
+        let uncopied = uncopied::save(&inventory, folder, &folder.with_extension("uncopied"))?;
+        // What was public in an earlier version may be a secret now.
+        if subject.instead.is_empty() {
+            withheld::gather_secrets(&inventory, subject);
+        }
+        let Inventory { roots, mut shown, ignored, .. } = inventory;
         shown.extend(subject.git_dir.clone().filter(|dir| !shown.contains(dir)));
         Ok(Snapshot {
             folder: folder.into(),
             roots,
             shown,
-            rust_files,
+            ignored: ignored.into_keys().collect(),
+            ignored_for_cargo,
+            uncopied,
+            rust_files: files.iter().filter(|path| is_rust(path)).cloned().collect(),
+            files,
+            secrets: subject.secrets.clone(),
             digest: all.finalize(),
             code_digest: code.finalize(),
         })
@@ -79,8 +123,11 @@ impl Snapshot {
 
     /// The mounts that show the project itself, where no copy is needed.
     pub fn live(subject: &Subject) -> Vec<Mount> {
-        let folders = Survey::of(subject).roots.into_iter().chain(subject.git_dir.clone());
-        folders.map(|at| Mount::Throwaway { layers: vec![at.clone()], at }).collect()
+        let inventory = Inventory::of(subject);
+        withheld::gather_secrets(&inventory, subject);
+        let linked = inventory.shown.iter().filter(|path| !inventory.covers(path));
+        let parts = inventory.roots.iter().chain(linked).chain(&subject.git_dir);
+        parts.map(|at| mount(at, vec![at.clone()])).collect()
     }
 
     pub fn rust_files(&self) -> &[PathBuf] {
@@ -92,35 +139,102 @@ impl Snapshot {
     }
 
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        fs::read(self.source_of(path))
+    }
+
+    /// As `read`, but not an ignored file with a secret, which its mutants would put into reports.
+    pub fn read_to_mutate(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let bytes = self.read(path)?;
+        if self.ignored.contains(&self.resolve(path)) && self.secrets.are_in(path) {
+            return Err(io::Error::other("git ignores it, and it holds a secret"));
+        }
+        Ok(bytes)
+    }
+
+    /// The host's file that the sandbox shows at `path`.
+    pub fn source_of(&self, path: &Path) -> PathBuf {
         let path = self.resolve(path);
         let is_shown = self.shown.iter().any(|shown| path.starts_with(shown));
-        fs::read(if is_shown { path } else { self.copy_of(&path) })
+        if is_shown || self.ignored.contains(&path) { path } else { self.copy_of(&path) }
     }
 
     /// Where the file at `path` lies, with `..` and the links within the snapshot followed.
     pub fn resolve(&self, path: &Path) -> PathBuf {
         let real = self.copy_of(path).canonicalize().ok();
         let inside = real.as_ref().and_then(|real| real.strip_prefix(&self.folder).ok());
-        inside.map_or_else(|| normal(path), |inside| Path::new("/").join(inside))
-    }
-
-    /// Each copied folder, with the place where it belongs.
-    pub fn binds(&self) -> Vec<(PathBuf, PathBuf)> {
-        self.roots.iter().map(|root| (self.copy_of(root), root.clone())).collect()
-    }
-
-    /// The mounts that show the project at its real path, with the files of `layer` on top.
-    pub fn mounts(&self, layer: Option<&Layer>) -> Vec<Mount> {
-        let parts =
-            self.binds().into_iter().chain(self.shown.iter().map(|at| (at.clone(), at.clone())));
-        let mount = |(source, at): (PathBuf, PathBuf)| {
-            if source.is_file() {
-                return Mount::ReadOnly { at, source };
-            }
-            let top = layer.map(|layer| layer.path_of(&at)).filter(|top| top.is_dir());
-            Mount::Throwaway { layers: top.into_iter().chain([source]).collect(), at }
+        let uncopied = || {
+            let is_shown = |real: &PathBuf| self.shown.iter().any(|shown| real.starts_with(shown));
+            let is_there = |real: &PathBuf| self.ignored.contains(real) || is_shown(real);
+            let is_linked = || path.ancestors().any(|up| self.ignored.contains(up));
+            path.canonicalize().ok().filter(|real| is_there(real) || is_linked())
         };
-        parts.map(mount).collect()
+        inside.map(|inside| Path::new("/").join(inside)).or_else(uncopied).unwrap_or(normal(path))
+    }
+
+    /// The folders that are copied.
+    pub fn roots(&self) -> &[PathBuf] {
+        &self.roots
+    }
+
+    /// What Cargo needs to resolve the project, each with the place where it belongs.
+    pub fn binds(&self) -> Vec<(PathBuf, PathBuf)> {
+        let copies = self.roots.iter().map(|root| (self.copy_of(root), root.clone()));
+        copies.chain(self.ignored_for_cargo.iter().map(|it| (it.clone(), it.clone()))).collect()
+    }
+
+    /// The project with `folder` writable, since Cargo may have to write the lock file there.
+    pub fn mounts_to_resolve(&self, folder: &Path) -> Vec<Mount> {
+        let (inner, mut mounts): (Vec<_>, _) = self
+            .mounts(None)
+            .into_iter()
+            .partition(|it| it.at().starts_with(folder) && it.at() != folder);
+        mounts.push(Mount::Writable { at: folder.into(), folder: self.copy_of(folder) });
+        let ignored = self.ignored_for_cargo.iter().filter(|path| path.starts_with(folder));
+        mounts.extend(ignored.map(|at| Mount::ReadOnly { at: at.clone(), source: at.clone() }));
+        mounts.extend(inner);
+        mounts
+    }
+
+    /// The mounts that show a build the project at its real path, with the files of `layer` on top.
+    pub fn mounts(&self, layer: Option<&Layer>) -> Vec<Mount> {
+        self.stack(layer, |_, uncopied| {
+            (None, uncopied.ignored_for_builds.iter().cloned().collect())
+        })
+    }
+
+    /// The same for a test, which sees the modes and times that the project itself has.
+    pub fn test_mounts(&self, layer: Option<&Layer>) -> Vec<Mount> {
+        self.stack(layer, |root, uncopied| {
+            let dated =
+                Some(under(&self.folder.with_extension(DATED), root)).filter(|it| it.is_dir());
+            (
+                Some(uncopied.folders.clone()),
+                uncopied.ignored.iter().cloned().chain(dated).collect(),
+            )
+        })
+    }
+
+    /// `around` gives what lies above `layer` in a root, and what between that and the copy.
+    fn stack(
+        &self,
+        layer: Option<&Layer>,
+        around: impl Fn(&Path, &Uncopied) -> (Option<PathBuf>, Vec<PathBuf>),
+    ) -> Vec<Mount> {
+        let changed = |at: &Path| layer.map(|layer| layer.path_of(at)).filter(|top| top.is_dir());
+        let copies = self.roots.iter().map(|root| {
+            let (above, below) = around(root, &self.uncopied[root]);
+            let layers = above.into_iter().chain(changed(root)).chain(below);
+            mount(root, layers.chain([self.copy_of(root)]).collect())
+        });
+        let shown = |at: &PathBuf| mount(at, changed(at).into_iter().chain([at.clone()]).collect());
+        copies.chain(self.shown.iter().map(shown)).collect()
+    }
+}
+
+fn mount(at: &Path, layers: Vec<PathBuf>) -> Mount {
+    match &layers[..] {
+        [file] if file.is_file() => Mount::ReadOnly { at: at.into(), source: file.clone() },
+        _ => Mount::Throwaway { at: at.into(), layers },
     }
 }
 

@@ -28,7 +28,7 @@ impl Resources {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let mut system = sysinfo::System::new()?;
         system.refresh_memory();
-        let of_cgroup = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+        let of_cgroup = crate::sandbox::memory_limit().unwrap_or(u64::MAX);
         Ok(Resources {
             jobs: options.jobs.map_or(cores, usize::from),
             all_memory: system.available_memory().min(of_cgroup) / 4 * 3,

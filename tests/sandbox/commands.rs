@@ -1,53 +1,12 @@
 //! The sandbox as `nsmut run` and `nsmut exec` use it.
 
+use crate::project::{Project, said};
 use crate::rig::{self, eventually, processes_with, text, write};
-use serde_json::{Value, json};
+use serde_json::json;
 use std::fs;
 use std::net::TcpListener;
 use std::os::unix::net::UnixListener;
-use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
-use tempfile::TempDir;
-
-struct Project {
-    root: PathBuf,
-    outside: TempDir,
-}
-
-impl Project {
-    fn new(files: &[(&str, &str)]) -> Project {
-        let outside = rig::scratch();
-        let root = outside.path().join("project");
-        write(root.join("Cargo.toml"), "[package]\nname = 'subject'\nedition = '2021'");
-        write(root.join("src/lib.rs"), "");
-        files.iter().for_each(|(name, content)| write(root.join(name), content));
-        Project { root, outside }
-    }
-
-    fn command(&self, words: &[&str]) -> Command {
-        let mut command = Command::new(words[0]);
-        command.args(&words[1..]).current_dir(&self.root).env_remove("CARGO_TARGET_DIR");
-        command.stdin(Stdio::null());
-        command
-    }
-
-    fn nsmut(&self, arguments: &[&str]) -> Command {
-        self.command(&[&[&*text(rig::program())], arguments].concat())
-    }
-
-    /// The mutants of a run that must miss none.
-    #[track_caller]
-    fn run(&self, mut command: Command) -> Vec<Value> {
-        let output = command.output().unwrap();
-        assert_eq!(output.status.code(), Some(0), "{}", said(&output));
-        let report = fs::read(self.root.join("target/nsmut/report.json")).unwrap();
-        serde_json::from_slice::<Value>(&report).unwrap()["mutants"].as_array().unwrap().clone()
-    }
-}
-
-fn said(output: &Output) -> String {
-    String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into()
-}
+use std::process::Stdio;
 
 const MANIFEST_WITH_MACROS: &str =
     "[package]\nname = 'subject'\nedition = '2021'\n[dependencies]\nmacros.path = 'macros'";
@@ -260,4 +219,14 @@ fn without_a_sandbox_the_status_is_69_and_no_project_code_runs() {
         assert!(said(&output).contains("user.max_user_namespaces"), "{}", said(&output));
     }
     assert!(!fs::exists(mark).unwrap());
+}
+
+#[test]
+fn a_limit_that_stops_nsmut_is_named() {
+    let project = Project::new(&[("src/lib.rs", "pub fn yes() -> bool { true }")]);
+    for (limit, remedy) in [("--as=1500000000", "ulimit -v"), ("--nofile=14", "ulimit -n")] {
+        let output = project.command(&["prlimit", limit, &text(rig::program()), "run"]).output();
+        let said = said(&output.unwrap());
+        assert!(said.contains(remedy), "{said}");
+    }
 }

@@ -10,10 +10,8 @@ use std::process::Command;
 use std::{env, fs};
 
 #[test]
-fn all_holds_for_an_ordinary_user_too() {
-    if !nix::unistd::geteuid().is_root() {
-        return;
-    }
+#[ignore = "needs root"]
+fn as_root_all_holds_for_an_ordinary_user_too() {
     let copies = rig::scratch();
     let [program, tests, home] = ["nsmut", "tests", "home"].map(|name| copies.path().join(name));
     // A copy made by this process could still be open in a fork of it, and then not run.
@@ -26,14 +24,8 @@ fn all_holds_for_an_ordinary_user_too() {
     command.args(["--reuid=54321", "--regid=54321", "--clear-groups"]).arg(tests).current_dir("/");
     command.env_clear().env("PATH", "/usr/bin:/bin").env("HOME", home).env(PROGRAM_COPY, program);
     // Root's toolchain and target folder are not this user's.
-    rig::passes(command.args([
-        "--skip",
-        "::cargo_",
-        "--skip",
-        "commands::",
-        "--skip",
-        "real_disk",
-    ]));
+    let skipped = ["::cargo_", "commands::", "secrets::", "project_files::"];
+    rig::passes(command.args(skipped.map(|name| ["--skip", name]).concat()));
 }
 
 fn mount_at(kind: &str, at: &Path, options: &str) {
@@ -143,4 +135,45 @@ fn with_a_masked_proc_nothing_starts() {
         stop.status == nsmut::model::Status::NoSandbox && stop.message.contains("/proc"),
         "{stop:?}"
     );
+}
+
+#[test]
+fn jobs_see_the_limits_of_nsmuts_cgroup_and_no_other() {
+    let Some(_) = with_own_mounts() else { return };
+    mount_at("tmpfs", Path::new("/sys/fs/cgroup"), "");
+    let groups = fs::read_to_string("/proc/self/cgroup").unwrap();
+    let (_, own) = groups.lines().last().unwrap().split_once(':').unwrap();
+    let (controllers, group) = own.split_once(':').unwrap();
+    let top = Path::new("/sys/fs/cgroup").join(controllers);
+    let own = format!("{}{group}", text(&top));
+    write(format!("{own}/cpu.max"), "100000 100000");
+    write(format!("{own}/cgroup.procs"), "1");
+    write(format!("{own}/memory.high"), "max\n");
+    write(top.join("memory.max"), "123456789\n");
+    write(top.join("other/memory.max"), "1\n");
+    assert_eq!(nsmut::sandbox::memory_limit(), Some(123_456_789));
+    let script =
+        format!("cat {own}/cpu.max; test ! -w {own}/cpu.max; test ! -e {own}/cgroup.procs");
+    let script = format!("{script}; test ! -e {}/other", text(top));
+    assert_eq!(Rig::new().ok(&script), "100000 100000");
+}
+
+#[test]
+#[ignore = "needs root"]
+fn as_root_proc_may_keep_any_access_times() {
+    for times in ["noatime", "strictatime,nodiratime"] {
+        let script = format!("mount -o remount,bind,{times} /proc && exec $0 exec -- true");
+        let mut command = Command::new("unshare");
+        command.args(["-m", "sh", "-c", &script]).arg(rig::program()).current_dir("/");
+        assert!(command.status().unwrap().success(), "{times}");
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn as_root_the_lack_of_a_capability_is_named() {
+    let mut command = Command::new("setpriv");
+    let output = command.arg("--bounding-set=-setfcap").arg(rig::program()).arg("doctor").output();
+    let said = crate::project::said(&output.unwrap());
+    assert!(said.contains("CAP_SETFCAP"), "{said}");
 }

@@ -1,7 +1,6 @@
 //! Each limit ends a job that runs to its end without it.
 
 use crate::rig::Rig;
-use nix::sys::statfs::{TMPFS_MAGIC, statfs};
 use nsmut::sandbox::{Exit, Job, Limit, Limits, Mount, Usage};
 use std::time::Duration;
 
@@ -73,11 +72,9 @@ fn every_writable_place_counts_as_disk() {
 }
 
 #[test]
+#[ignore = "needs a target folder that is on a disk, not in memory"]
 fn what_a_build_writes_to_the_real_disk_counts_too() {
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    if statfs(folder.path()).unwrap().filesystem_type() == TMPFS_MAGIC {
-        return eprintln!("the target folder is on no real disk");
-    }
     let mut rig = Rig::new();
     rig.view.mounts.push(Mount::Writable { at: "/target".into(), folder: folder.path().into() });
     let write = format!("rm -f /target/big; head -c {} /dev/zero > /target/big", 2 * MIB);

@@ -13,6 +13,7 @@ mod lifetime;
 mod limits;
 mod pristine;
 mod probe;
+mod project;
 mod renames;
 mod rig;
 mod services;

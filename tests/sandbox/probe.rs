@@ -83,6 +83,10 @@ fn attempt(name: &str, target: &str) -> io::Result<()> {
         "open-to-write" => {
             drop(File::options().write(true).custom_flags(libc::O_NONBLOCK).open(target)?)
         }
+        // SAFETY: with null arguments the calls that tests name do nothing.
+        "call" => {
+            _ = nix::errno::Errno::result(unsafe { libc::syscall(number() as _, 0, 0, 0, 0, 0) })?
+        }
         "read" => drop(File::open(target)?),
         "write" => fs::write(target, "written")?,
         "signal" => kill(nix::unistd::Pid::from_raw(number() as i32), nix::sys::signal::SIGCONT)?,

@@ -98,6 +98,8 @@ fn bad_settings_are_the_users_to_mend() {
         (read(&outside.path().join("none")), "No such file"),
         (read(&socket), "a socket"),
         (read(Path::new("/")), "of its own"),
+        (read(Path::new("/sys")), "holds devices"),
+        (read(Path::new("/sys/bus")), "holds devices"),
         (seed("../up", outside.path()), "leaves the home"),
         (seed("fine", &socket), "no file or folder"),
     ] {

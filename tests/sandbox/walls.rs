@@ -80,13 +80,28 @@ fn fifos_are_out_of_reach() {
 #[test]
 fn devices_are_out_of_reach() {
     let listed = "fd full mqueue null ptmx pts random shm stderr stdin stdout tty urandom zero\n";
-    assert_eq!(Rig::new().ok("echo > /dev/null; echo $(ls /dev); test ! -e /sys"), listed);
-    // The stand-in is one more null device, which takes root and a /tmp that allows devices.
-    let null_at = |path: PathBuf| mknod(&path, SFlag::S_IFCHR, Mode::S_IRWXU, makedev(1, 3));
-    let trial = rig::scratch();
-    if null_at(trial.path().join("null")).is_ok() && File::open(trial.path().join("null")).is_ok() {
-        assert_stops_everywhere("open-to-write", |path| null_at(path).unwrap());
-    }
+    assert_eq!(Rig::new().ok("echo > /dev/null; echo $(ls /dev)"), listed);
+}
+
+#[test]
+#[ignore = "needs root, and a /tmp that allows devices"]
+fn as_root_devices_in_shown_folders_are_dead() {
+    // The stand-in is one more null device.
+    assert_stops_everywhere("open-to-write", |path| {
+        mknod(&path, SFlag::S_IFCHR, Mode::S_IRWXU, makedev(1, 3)).unwrap()
+    });
+}
+
+#[test]
+fn sys_tells_of_processors_and_of_what_read_names() {
+    let (online, extra) = ("/sys/devices/system/cpu/online", "/sys/kernel/uevent_seqnum");
+    let mut rig = Rig::new();
+    assert_eq!(rig.ok(&format!("cat {online}")), fs::read_to_string(online).unwrap());
+    rig.ok("for name in class bus firmware block; do test ! -e /sys/$name; done");
+    rig.ok("! grep ' /sys[^ ]* rw' /proc/self/mountinfo");
+    assert_eq!(rig.ok("ls /sys/devices"), "system\n");
+    rig.assert_stops("read", extra);
+    assert_ne!(Rig::with(|spec, _| spec.read.push(extra.into())).ok(&format!("cat {extra}")), "");
 }
 
 #[test]
@@ -132,11 +147,12 @@ fn private_files_in_etc_are_hidden() {
 #[test]
 fn the_hosts_processes_are_out_of_reach() {
     let mut rig = Rig::new();
-    let mut stand_in = Command::new("sleep").arg("600").spawn().unwrap();
     // A job's own numbers are small.
-    if stand_in.id() > 100 {
-        rig.assert_stops("signal", &stand_in.id().to_string());
+    while Command::new("true").spawn().and_then(|mut it| it.wait().map(|_| it.id())).unwrap() < 100
+    {
     }
+    let mut stand_in = Command::new("sleep").arg("600").spawn().unwrap();
+    rig.assert_stops("signal", &stand_in.id().to_string());
     assert_eq!(rig.ok("cd /proc; set -- [0-9]*; echo $#"), "2\n");
     stand_in.kill().unwrap();
     stand_in.wait().unwrap();
@@ -175,16 +191,10 @@ fn sockets_that_ignore_namespaces_cannot_be_made() {
 
 #[test]
 fn io_uring_and_keyrings_are_refused() {
-    // With null arguments the calls do nothing, and fail for another reason than the filter's.
+    let mut rig = Rig::new();
     for call in [libc::SYS_io_uring_setup, libc::SYS_add_key] {
-        let script = format!("syscall({call}, 0, 0, 0, 0, 0); print $! + 0");
-        // Perl is the one tool that is nearly everywhere and can make a bare call.
-        let Ok(outside) = Command::new("perl").args(["-e", &script]).output() else { return };
-        let mut rig = Rig::new();
-        assert_eq!(rig.run(&rig.job(&["perl", "-e", &script])).stdout, libc::ENOSYS.to_string());
-        if outside.stdout == libc::ENOSYS.to_string().as_bytes() {
-            eprintln!("this kernel lacks call {call} anyway");
-        }
+        let said = rig.run(&rig.probe("call", &call.to_string())).stdout;
+        assert!(said.contains(&format!("code: {},", libc::ENOSYS)), "{said}");
     }
 }
 

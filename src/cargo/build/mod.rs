@@ -91,6 +91,7 @@ impl Builder {
             limits: options.limits.unwrap_or(self.limits),
             stop_at: options.stops_long_eval.then(|| test_build::LONG_EVAL.into()),
             keep_bytes: TOOL_OUTPUT,
+            is_compiler: true,
             trace: options.notes_inputs,
             only_children: true,
             ..Job::default()

@@ -3,7 +3,7 @@
 use super::{BuildOptions, Builder, CargoTest, Source};
 use crate::cargo::{Config, Graph};
 use crate::model::{Status, Stop};
-use crate::sandbox::{self, Exit, Mount, View};
+use crate::sandbox::{self, Exit, View};
 use crate::workers::Worker;
 use anyhow::{Context, Result};
 use std::path::Path;
@@ -31,12 +31,8 @@ impl Builder {
                 .into_iter()
                 .chain(options.locked.then_some("--locked")),
         );
-        // Cargo may have to write the lock file.
-        let mut mounts = snapshot.mounts(None);
         let root = &workspace.root;
-        mounts.push(Mount::Writable { at: root.clone(), folder: snapshot.copy_of(root) });
-        let inner = mounts.iter().filter(|it| it.at().starts_with(root) && it.at() != root);
-        mounts.extend(inner.cloned().collect::<Vec<_>>());
+        let mounts = snapshot.mounts_to_resolve(root);
         let may_fetch = !options.offline && !config.is_offline();
         let is_locked = snapshot.copy_of(&root.join("Cargo.lock")).exists();
         // Without a lock file, an offline Cargo would settle for whatever old versions are at hand.
@@ -77,7 +73,8 @@ impl Builder {
         toolchain.disarm(&mut fetch);
         let output = fetch.output().context("cannot run `cargo fetch`")?;
         if !output.status.success() {
-            return Err(unresolved(&String::from_utf8_lossy(&output.stderr)).into());
+            let said = worker.spec.secrets.redact(&String::from_utf8_lossy(&output.stderr));
+            return Err(unresolved(&said).into());
         }
         worker.restart()
     }

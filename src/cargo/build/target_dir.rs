@@ -82,19 +82,24 @@ impl TargetDir {
         self.folder.join(path.strip_prefix(&self.workspace().target_dir).unwrap_or(path))
     }
 
-    fn project(&self) -> Vec<Mount> {
-        self.project_with(Some(&self.layer).filter(|_| self.style != Style::Woven))
+    /// Woven files are only for the compiler.
+    fn patch(&self) -> Option<&Layer> {
+        Some(&self.layer).filter(|_| self.style != Style::Woven)
     }
 
-    /// The project under `layer`, and over the files that build scripts have added to it.
+    /// The project under `layer`, as a build sees it.
     pub(super) fn project_with(&self, layer: Option<&Layer>) -> Vec<Mount> {
-        let (mut mounts, generated) =
-            (self.builder.source.snapshot.mounts(layer), self.folder.join(shim::GENERATED));
-        for (_, root) in self.builder.source.snapshot.binds() {
-            let added = Some(generated.join(root.strip_prefix("/").unwrap_or(&root)))
+        self.over_generated(self.builder.source.snapshot.mounts(layer))
+    }
+
+    /// Lays the project over the files that build scripts have added to it.
+    fn over_generated(&self, mut mounts: Vec<Mount>) -> Vec<Mount> {
+        let generated = self.folder.join(shim::GENERATED);
+        for root in self.builder.source.snapshot.roots() {
+            let added = Some(generated.join(root.strip_prefix("/").unwrap_or(root)))
                 .filter(|it| it.is_dir());
             if let Some(Mount::Throwaway { layers, .. }) =
-                mounts.iter_mut().find(|it| *it.at() == root)
+                mounts.iter_mut().find(|it| it.at() == root)
             {
                 layers.extend(added);
             }
@@ -103,7 +108,7 @@ impl TargetDir {
     }
 
     pub fn build_view(&self) -> View {
-        let mut mounts = self.project();
+        let mut mounts = self.project_with(self.patch());
         mounts.push(Mount::Writable {
             at: self.workspace().target_dir.clone(),
             folder: self.folder.clone(),
@@ -126,11 +131,10 @@ impl TargetDir {
     }
 
     pub fn test_view(&self, view: ProjectView) -> View {
-        let is_copied = |at: &Path| {
-            view == ProjectView::Copy
-                && self.builder.source.snapshot.binds().iter().any(|it| it.1 == at)
-        };
-        let project = self.project().into_iter().map(|mount| match mount {
+        let snapshot = &self.builder.source.snapshot;
+        let is_copied = |at: &PathBuf| view == ProjectView::Copy && snapshot.roots().contains(at);
+        let project = self.over_generated(snapshot.test_mounts(self.patch()));
+        let project = project.into_iter().map(|mount| match mount {
             Mount::Throwaway { at, layers } if is_copied(&at) => Mount::Copy { at, layers },
             other => other,
         });

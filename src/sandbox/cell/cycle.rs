@@ -1,16 +1,16 @@
 //! Proves that a thread will never end: it makes no system call, and its registers and all the
 //! memory that it can write are exactly as they were a moment ago.
 
+use super::sleepers::{WaitingCall, waiting_call};
 use crate::sandbox::BOARD;
 use nix::sys::ptrace::{self, Options};
 use nix::sys::uio::{RemoteIoVec, process_vm_readv};
 use nix::sys::wait::{Id, WaitPidFlag as Wait, WaitStatus, waitid, waitpid};
-use nix::unistd::{Pid, SysconfVar, sysconf};
+use nix::unistd::Pid;
+use procfs::process::{MMPermissions, MMapPath, MemoryPageFlags, PageInfo, Process};
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File};
 use std::io::IoSliceMut;
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
 /// Stops fall at random, and three must fall on the same state.
@@ -20,21 +20,29 @@ const NEAR_MISSES: usize = 12;
 const MOST_MEMORY: usize = 8 << 20;
 const MOST_MAPPED: usize = 1 << 30;
 
-/// The caller must know that no other thread runs meanwhile.
-pub fn repeats(thread: u32) -> bool {
-    let thread = Pid::from_raw(thread as i32);
+/// The caller must know that no other thread runs meanwhile. If the thread has fallen asleep since
+/// it was seen to run, its call is added to `interrupted`.
+pub fn repeats(thread: i32, interrupted: &mut Vec<WaitingCall>) -> bool {
+    let thread = Pid::from_raw(thread);
     if ptrace::seize(thread, Options::PTRACE_O_TRACESYSGOOD).is_err() {
         return false;
     }
     let mut signal = None;
-    let proved = search(thread, &mut signal).is_some();
+    let task = Process::new(thread.as_raw()).and_then(|it| it.task_main_thread()).ok();
+    let mut note_call = || interrupted.extend(task.as_ref().and_then(waiting_call));
+    let proved = search(thread, &mut signal, &mut note_call).is_some();
+    note_call();
     // This fails only if the thread is gone.
     let _ = ptrace::detach(thread, signal);
     proved
 }
 
 /// Leaves the thread stopped, and in `signal` what it was about to receive.
-fn search(thread: Pid, signal: &mut Option<nix::sys::signal::Signal>) -> Option<()> {
+fn search(
+    thread: Pid,
+    signal: &mut Option<nix::sys::signal::Signal>,
+    at_first_stop: impl FnOnce(),
+) -> Option<()> {
     let mut stop = || {
         ptrace::interrupt(thread).ok()?;
         // An exit is left for the cell to collect.
@@ -49,6 +57,7 @@ fn search(thread: Pid, signal: &mut Option<nix::sys::signal::Signal>) -> Option<
         None
     };
     stop()?;
+    at_first_stop();
     let layout = MemoryMap::of(thread)?;
     let mut memory = vec![0; layout.pages.iter().map(|it| it.len).sum()];
     let (mut seen, mut near_misses) = (HashMap::<_, HashSet<_>>::new(), 0);
@@ -106,29 +115,24 @@ struct MemoryMap {
 
 impl MemoryMap {
     fn of(thread: Pid) -> Option<MemoryMap> {
-        const PRESENT_OR_SWAPPED: u64 = 3 << 62;
-        let size = sysconf(SysconfVar::PAGE_SIZE).ok()?? as usize;
-        let table = File::open(format!("/proc/{thread}/pagemap")).ok()?;
+        let (process, size) = (Process::new(thread.as_raw()).ok()?, procfs::page_size() as usize);
+        let mut table = process.pagemap().ok()?;
         let (mut layout, mut mapped) = (MemoryMap { pages: Vec::new(), clock: 0..0 }, 0);
-        for line in fs::read_to_string(format!("/proc/{thread}/maps")).ok()?.lines() {
-            let (span, rest) = line.split_once(' ')?;
-            let (start, end) = span.split_once('-')?;
-            let (start, end) =
-                (usize::from_str_radix(start, 16).ok()?, usize::from_str_radix(end, 16).ok()?);
-            if line.ends_with("[vdso]") {
+        for map in process.maps().ok()? {
+            let (start, end) = (map.address.0 as usize, map.address.1 as usize);
+            let is_board =
+                matches!(&map.pathname, MMapPath::Path(path) if path.as_os_str() == BOARD);
+            if map.pathname == MMapPath::Vdso {
                 layout.clock = start..end;
-            } else if rest.starts_with("rw") && !line.ends_with(BOARD) {
+            } else if map.perms.contains(MMPermissions::READ | MMPermissions::WRITE) && !is_board {
                 mapped += end - start;
-                let mut entries =
-                    vec![[0; 8]; (mapped <= MOST_MAPPED).then_some((end - start) / size)?];
-                table.read_exact_at(entries.as_flattened_mut(), (start / size * 8) as u64).ok()?;
-                let used = entries
-                    .iter()
-                    .zip((start..).step_by(size))
-                    .filter(|(it, _)| u64::from_ne_bytes(**it) & PRESENT_OR_SWAPPED != 0);
-                for (_, base) in used {
-                    match layout.pages.last_mut() {
-                        Some(run) if run.base + run.len == base => run.len += size,
+                (mapped <= MOST_MAPPED).then_some(())?;
+                let pages = table.get_range_info(start / size..end / size).ok()?;
+                for (page, base) in pages.into_iter().zip((start..).step_by(size)) {
+                    match (page, layout.pages.last_mut()) {
+                        (PageInfo::MemoryPage(it), _) if !it.contains(MemoryPageFlags::PRESENT) => {
+                        }
+                        (_, Some(run)) if run.base + run.len == base => run.len += size,
                         _ => layout.pages.push(RemoteIoVec { base, len: size }),
                     }
                 }

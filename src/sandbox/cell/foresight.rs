@@ -2,7 +2,7 @@
 //! code that is only slow, since most real hangs do not wait for them.
 
 use super::cycle;
-use super::sleepers::{self, Sleeper, Threads};
+use super::sleepers::{self, Sleeper, Threads, WaitingCall};
 use crate::sandbox::{Job, Limit, Limits, Usage};
 use std::time::Duration;
 
@@ -16,24 +16,32 @@ pub struct Foresight {
     next_search: Option<Duration>,
     /// The threads at the last sample if all slept, and how many samples have been like it.
     asleep: (Vec<Sleeper>, u32),
+    /// The waits that a search for a circle broke into.
+    interrupted: Vec<WaitingCall>,
 }
 
 impl Foresight {
     pub fn new(job: &Job) -> Foresight {
-        Foresight { is_on: job.foresee, next_search: job.suspect_after, asleep: (Vec::new(), 0) }
+        Foresight {
+            is_on: job.foresee,
+            next_search: job.suspect_after,
+            asleep: (Vec::new(), 0),
+            interrupted: Vec::new(),
+        }
     }
 
     /// Takes each sample of the job's threads.
     pub fn look(
         &mut self,
         threads: Threads,
-        processes: &[u32],
+        processes: &[i32],
         usage: &Usage,
         limits: &Limits,
     ) -> Option<Limit> {
         let (before, equal) = std::mem::take(&mut self.asleep);
+        let interrupted = self.interrupted.clone();
         let stay_asleep = |threads: &Threads, left: Duration| {
-            threads.asleep.iter().all(|it| it.outlasts(usage.wall, left))
+            threads.asleep.iter().all(|it| it.outlasts(usage.wall, left, &interrupted))
                 && !processes.iter().any(|&process| sleepers::has_timer(process, left))
                 && !sleepers::packets_are_due()
         };
@@ -51,7 +59,8 @@ impl Foresight {
         } else if let ([thread], true) = (&threads.awake[..], usage.cpu >= self.next_search?) {
             self.next_search = Some(usage.cpu * BACK_OFF);
             let left = limits.cpu.or(limits.wall)?.saturating_sub(usage.cpu);
-            let is_endless = stay_asleep(&threads, left) && cycle::repeats(*thread);
+            let is_endless =
+                stay_asleep(&threads, left) && cycle::repeats(*thread, &mut self.interrupted);
             (is_endless && still_sleep(&threads)).then_some(Limit::Cpu)
         } else {
             None

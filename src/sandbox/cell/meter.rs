@@ -8,9 +8,8 @@ use anyhow::Result;
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::statfs::{Statfs, fstatfs, statfs};
 use nix::sys::time::TimeValLike;
-use nix::unistd::{SysconfVar, sysconf};
+use procfs::process::Process;
 use std::fs::{self, File};
-use std::io::Read;
 use std::time::{Duration, Instant};
 
 /// What the kernel spends on a file beyond its content, so that empty files count too.
@@ -18,7 +17,7 @@ const BYTES_PER_FILE: u64 = 1024;
 const BLOCK: u64 = 512;
 const TICK: Duration = Duration::from_millis(10);
 
-pub struct Meter<'a> {
+pub struct UsageMeter<'a> {
     scratch: &'a File,
     started: Instant,
     cpu_before: Duration,
@@ -29,10 +28,10 @@ pub struct Meter<'a> {
     pub usage: Usage,
 }
 
-impl Meter<'_> {
-    pub fn start(scratch: &File, foresight: Foresight) -> Result<Meter<'_>> {
+impl UsageMeter<'_> {
+    pub fn start(scratch: &File, foresight: Foresight) -> Result<UsageMeter<'_>> {
         let (cpu_before, disk_before) = lasting(scratch)?;
-        Ok(Meter {
+        Ok(UsageMeter {
             scratch,
             started: Instant::now(),
             cpu_before,
@@ -53,9 +52,9 @@ impl Meter<'_> {
         self.usage.wall += interval;
         let (mut cpu, mut disk) = self.settle()?;
         let names = fs::read_dir("/proc")?.flatten().map(|entry| entry.file_name());
-        let pids: Vec<u32> =
+        let pids: Vec<i32> =
             names.filter_map(|name| name.to_str()?.parse().ok()).filter(|&pid| pid != 1).collect();
-        let page = sysconf(SysconfVar::PAGE_SIZE)?.unwrap_or(4096) as u64;
+        let page = procfs::page_size();
         let mut memory = segments().resident_pages * page;
         let mut tasks = pids.len() as u64;
         self.usage.tasks = self.usage.tasks.max(tasks);
@@ -63,11 +62,13 @@ impl Meter<'_> {
             if self.passed(limits).is_some() {
                 break;
             }
-            let Some(process) = Process::read(pid) else { continue };
-            cpu += TICK * process.ticks as u32;
-            memory += process.pages * page;
-            tasks += process.threads.saturating_sub(1);
-            disk += process.written;
+            let Ok(process) = Process::new(pid) else { continue };
+            let Ok(stat) = process.stat() else { continue };
+            // These hold what the children used that it has waited for.
+            cpu += TICK * (stat.utime + stat.stime + (stat.cutime + stat.cstime) as u64) as u32;
+            disk += process.io().map_or(0, |io| io.write_bytes);
+            memory += stat.rss * page;
+            tasks += (stat.num_threads as u64).saturating_sub(1);
             self.usage.disk = self.usage.disk.max(disk);
             self.usage.cpu = cpu;
             self.usage.memory = self.usage.memory.max(memory);
@@ -107,36 +108,6 @@ impl Meter<'_> {
         .into_iter()
         .find_map(|(passed, limit)| passed.then_some(limit))
         .or(self.foreseen)
-    }
-}
-
-struct Process {
-    /// Its own, and those of the children that it has waited for.
-    ticks: u64,
-    /// Likewise, the bytes written to real disks, as only a build can.
-    written: u64,
-    threads: u64,
-    pages: u64,
-}
-
-impl Process {
-    fn read(pid: u32) -> Option<Process> {
-        let mut buffer = [0; 1024];
-        let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut buffer).ok()?;
-        // The name, in parentheses, may hold anything.
-        let after_name = buffer[..length].rsplit(|&byte| byte == b')').next()?;
-        let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split_whitespace().collect();
-        // Numbered as in proc_pid_stat(5).
-        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-        let ticks = (14..=17).map(field).sum::<Option<u64>>()?;
-        let io = fs::read_to_string(format!("/proc/{pid}/io")).unwrap_or_default();
-        let written = io.lines().find_map(|line| line.strip_prefix("write_bytes: ")?.parse().ok());
-        Some(Process {
-            ticks,
-            written: written.unwrap_or(0),
-            threads: field(20)?,
-            pages: field(24)?,
-        })
     }
 }
 

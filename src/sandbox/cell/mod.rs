@@ -6,29 +6,29 @@ mod foresight;
 mod leftovers;
 mod meter;
 mod readiness;
+mod running;
 mod seccomp;
 mod sleepers;
 mod spawn;
-mod supervisor;
 mod trace;
 mod walls;
 
+pub use running::ready;
 pub use spawn::pidfd;
-pub use supervisor::ready;
 
-use super::wire::{self, Done, NewCell, Order, Reply, Role, Terminal};
+use super::wire::{self, Done, JobRole, NewCell, Order, Reply, Terminal};
 use super::worker::BaseMounts;
 use super::{Exit, Job, Outcome};
 use anyhow::Result;
 use foresight::Foresight;
 use leftovers::{Leftovers, Scratch};
-use meter::Meter;
+use meter::UsageMeter;
+use running::RunningJob;
 use spawn::Streams;
 use std::fs::File;
 use std::io::Read;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
-use supervisor::Supervisor;
 use trace::{Observed, Tracer};
 
 struct Cell<'a> {
@@ -59,12 +59,14 @@ pub fn serve(socket: &UnixStream, base: &BaseMounts, request: &NewCell) -> Resul
 }
 
 impl Cell<'_> {
-    fn run(&mut self, role: Role, job: &Job) -> Result<Done> {
+    fn run(&mut self, role: JobRole, job: &Job) -> Result<Done> {
         let (mut streams, ends) = match role {
-            Role::Attached { terminal, interactive } => Streams::open(terminal, true, interactive)?,
+            JobRole::Attached { terminal, interactive } => {
+                Streams::open(terminal, true, interactive)?
+            }
             _ => Streams::open(if job.pty { Terminal::All } else { Terminal::None }, false, false)?,
         };
-        if let Role::Attached { .. } = role {
+        if let JobRole::Attached { .. } = role {
             let far: Vec<File> =
                 streams.input.take().into_iter().chain(streams.outputs.drain(..)).collect();
             wire::send(
@@ -74,20 +76,20 @@ impl Cell<'_> {
             )?;
             self.socket.read_exact(&mut [0])?;
         }
-        let meter = Meter::start(&self.scratch.root, Foresight::new(job))?;
+        let meter = UsageMeter::start(&self.scratch.root, Foresight::new(job))?;
         let mut observed = Observed::default();
         let child = spawn::command(job, ends, |path| _ = job.trace.then(|| observed.look(path)))
             .and_then(|command| self.tracer.spawn(command, job, &mut observed));
         let outcome = match child {
             Ok((child, listener)) => {
                 let ready_at = match role {
-                    Role::Service(readiness) => {
+                    JobRole::Service(readiness) => {
                         readiness::announce(self.socket.try_clone()?, readiness)?
                     }
                     _ => None,
                 };
                 let (socket, buffer) = (self.socket, &mut self.buffer[..]);
-                Supervisor { job, child, socket, meter, listener, observed: &mut observed, buffer }
+                RunningJob { job, child, socket, meter, listener, observed: &mut observed, buffer }
                     .finish(streams.outputs, ready_at.as_deref())?
             }
             Err(error) => {

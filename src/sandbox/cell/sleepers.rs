@@ -3,26 +3,28 @@
 use nix::sys::uio::{RemoteIoVec, process_vm_readv};
 use nix::time::ClockId;
 use nix::unistd::Pid;
+use procfs::process::{Process, Syscall, Task};
 use std::fs;
 use std::io::IoSliceMut;
 use std::time::Duration;
 
+/// A system call's number and arguments.
+pub type WaitingCall = (i64, [u64; 6]);
+
 /// A thread that waits in a system call.
 #[derive(Debug, PartialEq)]
 pub struct Sleeper {
-    process: u32,
-    thread: u32,
-    /// The call's number and arguments.
-    call: Vec<u64>,
+    process: i32,
+    call: Option<WaitingCall>,
     /// Unchanged as long as the thread has not run.
-    switches: String,
+    switches: Option<u64>,
 }
 
 #[derive(Default)]
 pub struct Threads {
     pub asleep: Vec<Sleeper>,
     /// The search ends at the second.
-    pub awake: Vec<u32>,
+    pub awake: Vec<i32>,
 }
 
 impl Threads {
@@ -30,60 +32,54 @@ impl Threads {
         self.awake.is_empty() && !self.asleep.is_empty()
     }
 
-    pub fn of(processes: &[u32]) -> Threads {
-        let (mut asleep, mut awake) = (Vec::new(), Vec::new());
-        for &process in processes {
-            let threads =
-                fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
-            for thread in threads.filter_map(|entry| entry.file_name().to_str()?.parse().ok()) {
-                let read = |name| {
-                    fs::read_to_string(format!("/proc/{process}/task/{thread}/{name}"))
-                        .unwrap_or_default()
-                };
-                let status = read("status");
-                let field = |name| {
-                    status.lines().find_map(|line| line.strip_prefix(name)).unwrap_or("").trim()
-                };
-                match field("State:").chars().next() {
-                    Some('R' | 'D') if awake.is_empty() => awake.push(thread),
-                    Some('R' | 'D') => return Threads { asleep, awake: vec![awake[0], thread] },
-                    Some('S' | 'T' | 't') => {
-                        let number = |word: &str| {
-                            word.strip_prefix("0x")
-                                .map_or(word.parse().ok(), |hex| u64::from_str_radix(hex, 16).ok())
-                        };
-                        let call = read("syscall").split_whitespace().map_while(number).collect();
-                        asleep.push(Sleeper {
-                            process,
-                            thread,
-                            call,
-                            switches: field("voluntary_ctxt_switches:").into(),
-                        });
-                    }
-                    _ => {}
-                }
+    pub fn of(processes: &[i32]) -> Threads {
+        let mut threads = Threads::default();
+        let tasks = processes.iter().flat_map(|&process| Process::new(process)?.tasks());
+        for task in tasks.flatten().flatten() {
+            match task.stat().map(|stat| stat.state) {
+                Ok('R' | 'D') => threads.awake.push(task.tid),
+                Ok('S' | 'T' | 't') => threads.asleep.push(Sleeper {
+                    process: task.pid,
+                    call: waiting_call(&task),
+                    switches: task.status().ok().and_then(|it| it.voluntary_ctxt_switches),
+                }),
+                _ => {}
+            }
+            if threads.awake.len() == 2 {
+                break;
             }
         }
-        Threads { asleep, awake }
+        threads
+    }
+}
+
+pub fn waiting_call(task: &Task) -> Option<WaitingCall> {
+    match task.syscall().ok()? {
+        Syscall::Blocked { syscall_number, argument_registers, .. } => {
+            Some((syscall_number, argument_registers))
+        }
+        _ => None,
     }
 }
 
 /// Whether the kernel still has something to send on a TCP connection, as after a delayed ACK.
 pub fn packets_are_due() -> bool {
-    let is_due = |row: &str| {
-        let queues = row.split_whitespace().nth(4);
-        queues.is_some_and(|queues| !queues.starts_with("00000000:"))
-    };
-    let tables = ["/proc/net/tcp", "/proc/net/tcp6"]
-        .map(|path| fs::read_to_string(path).unwrap_or_default());
-    tables.iter().any(|table| table.lines().skip(1).any(is_due))
+    let connections = [procfs::net::tcp(), procfs::net::tcp6()].into_iter().flatten().flatten();
+    connections.into_iter().any(|connection| connection.tx_queue != 0)
 }
 
 impl Sleeper {
     /// True if only another thread of the job could wake it before `left` has passed. The job has
-    /// run for `elapsed`, and so has the wait at most.
-    pub fn outlasts(&self, elapsed: Duration, left: Duration) -> bool {
-        let [number, a, b, c, d, ..] = self.call[..] else { return false };
+    /// run for `elapsed`, and so has the wait at most. The cell has `interrupted` these calls.
+    pub fn outlasts(&self, elapsed: Duration, left: Duration, interrupted: &[WaitingCall]) -> bool {
+        let Some((number, arguments)) = self.call.filter(|_| self.switches.is_some()) else {
+            return false;
+        };
+        // The kernel resumes a wait that has a timeout under another number.
+        let resumed = interrupted.iter().find(|call| call.1 == arguments);
+        let (number, [a, b, c, d, ..]) = *resumed
+            .filter(|_| number == libc::SYS_restart_syscall)
+            .unwrap_or(&(number, arguments));
         let relative =
             |at: u64| at == 0 || self.time_at(at).is_some_and(|time| time > elapsed + left);
         let absolute = |clock: ClockId, at: u64| {
@@ -131,7 +127,7 @@ impl Sleeper {
         let mut bytes = [[0; 8]; 2];
         let remote = [RemoteIoVec { base: address as usize, len: 16 }];
         process_vm_readv(
-            Pid::from_raw(self.process as i32),
+            Pid::from_raw(self.process),
             &mut [IoSliceMut::new(bytes.as_flattened_mut())],
             &remote,
         )
@@ -142,7 +138,7 @@ impl Sleeper {
 }
 
 /// Whether a timer would wake the process, through a descriptor or a signal.
-pub fn has_timer(process: u32, within: Duration) -> bool {
+pub fn has_timer(process: i32, within: Duration) -> bool {
     let read =
         |name: &str| fs::read_to_string(format!("/proc/{process}/{name}")).unwrap_or_default();
     let descriptors =
@@ -156,9 +152,7 @@ pub fn has_timer(process: u32, within: Duration) -> bool {
             it.split(',').next().and_then(|it| it.parse().ok()) <= Some(within.as_secs())
         })
     };
-    let caught = read("status")
-        .lines()
-        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigCgt:")?.trim(), 16).ok());
+    let caught = Process::new(process).and_then(|it| it.status()).ok().map(|it| it.sigcgt);
     caught.is_none_or(|mask| mask & (1 << (libc::SIGALRM - 1)) != 0)
         || !read("timers").is_empty()
         || descriptors.filter_map(|it| fs::read_to_string(it.path()).ok()).any(is_due)

@@ -3,8 +3,8 @@
 
 use super::{Sandbox, next_reply};
 use crate::sandbox::cell::ready;
-use crate::sandbox::wire::{Role, Terminal, retry};
-use crate::sandbox::{Exit, Job, View};
+use crate::sandbox::wire::{JobRole, Terminal, retry};
+use crate::sandbox::{Exit, Job, Secrets, View};
 use anyhow::{Context, Result};
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -31,7 +31,7 @@ impl Sandbox {
             (false, false) => Terminal::None,
             _ => Terminal::All,
         };
-        let cell = self.order(view, Role::Attached { terminal, interactive }, job)?;
+        let cell = self.order(view, JobRole::Attached { terminal, interactive }, job)?;
         let mut streams = next_reply(&cell.1)?.1.into_iter().map(File::from);
         let input = streams.next().context("the sandbox sent no streams")?;
         let raw = interactive.then(|| RawMode::enter(&input)).transpose()?;
@@ -43,11 +43,12 @@ impl Sandbox {
             io::stderr().as_fd().try_clone_to_owned()?,
         ];
         io::stdout().flush()?;
+        let secrets = &self.secrets.clone();
         let done = thread::scope(|scope| {
             scope.spawn(move || feed(input, ended, !in_background, interactive));
             for (from, to) in streams.zip(own) {
                 // If nsmut's reader has gone, closing `from` passes that on to the job.
-                scope.spawn(move || relay(from, to.into()));
+                scope.spawn(move || relay(from, to.into(), secrets));
             }
             let done = self.finish(cell, drop);
             drop(ending);
@@ -60,13 +61,13 @@ impl Sandbox {
 }
 
 /// Not `io::copy`, whose splicing ignores the offset that two streams into one file share.
-fn relay(mut from: File, mut to: File) -> io::Result<()> {
+fn relay(mut from: File, mut to: File, secrets: &Secrets) -> io::Result<()> {
     let mut buffer = vec![0; 64 << 10];
     loop {
         ready([Some(from.as_fd())], Duration::from_secs(3600))?;
         match from.read(&mut buffer) {
             Ok(0) => return Ok(()),
-            Ok(length) => to.write_all(&buffer[..length])?,
+            Ok(length) => to.write_all(&secrets.redact_bytes(&buffer[..length]))?,
             Err(error)
                 if matches!(
                     error.kind(),

@@ -1,7 +1,7 @@
 //! The environment that project code sees.
 
-use super::secrets::is_secret;
 use super::tools::{cargo_home, rustup_home, toolchain};
+use crate::sandbox::secrets::is_secret;
 use crate::sandbox::{Env, HOME, NAME, SHARED, Spec};
 use globset::{Glob, GlobSetBuilder};
 
@@ -30,6 +30,20 @@ const DROPPED: [&str; 6] = [
      RUN_*_URL BUILDKITE* CIRCLE_* TRAVIS_* DRONE_* BITBUCKET_* TEAMCITY_* POD_NAME POD_IP ImageVersion",
 ];
 
+pub fn own_variables() -> Env {
+    let variables = std::env::vars_os();
+    variables
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+        .collect()
+}
+
+/// The names of the variables that `cargo test` would pass to a test, and that `env` lacks.
+pub fn withheld(env: &Env) -> Vec<String> {
+    let is_cargos =
+        |name: &str| name.starts_with("CARGO") && !is_secret(name, "") || name == "OUT_DIR";
+    own_variables().into_keys().filter(|name| !env.contains_key(name) && !is_cargos(name)).collect()
+}
+
 /// The environment that project code sees: nsmut's own, less secrets, proxies, pointers to real
 /// config and the names of one job or terminal, with the scratch home and the pinned toolchain.
 pub fn environment(spec: &Spec) -> Env {
@@ -38,12 +52,10 @@ pub fn environment(spec: &Spec) -> Env {
         dropped.add(Glob::new(&pattern.to_ascii_uppercase()).expect("a fixed pattern"));
     }
     let dropped = dropped.build().expect("fixed patterns");
-    let mut env: Env = std::env::vars_os()
-        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
-        .filter(|(name, value)| {
-            !dropped.is_match(name.to_ascii_uppercase()) && !is_secret(name, value)
-        })
-        .collect();
+    let mut env = own_variables();
+    env.retain(|name, value| {
+        !dropped.is_match(name.to_ascii_uppercase()) && !is_secret(name, value)
+    });
     let pinned = [
         ("HOME", HOME.into()),
         ("XDG_CONFIG_HOME", format!("{HOME}/.config")),

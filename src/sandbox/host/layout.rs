@@ -1,6 +1,6 @@
 //! Decides what a sandbox shows of the host.
 
-use super::secrets::clean_cargo_config;
+use super::cargo_config::clean_cargo_config;
 use super::tools::{self, SYSTEM};
 use crate::model::Stop;
 use crate::sandbox::mounts::{Step, What, follow};
@@ -9,6 +9,22 @@ use crate::sandbox::{HOME, Spec};
 use anyhow::Result;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
+
+/// `read` shows nothing in or above these.
+const CLOSED_IN_SYS: [&str; 12] = [
+    "/sys/bus",
+    "/sys/class/accel",
+    "/sys/class/drm",
+    "/sys/class/kfd",
+    "/sys/devices/virtual/drm",
+    "/sys/devices/virtual/kfd",
+    "/sys/firmware",
+    "/sys/fs/bpf",
+    "/sys/fs/pstore",
+    "/sys/kernel/debug",
+    "/sys/kernel/security",
+    "/sys/kernel/tracing",
+];
 
 pub fn layout(spec: &Spec) -> Result<Layout> {
     let (cargo, rustup, homes) = (tools::cargo_home(), tools::rustup_home(), tools::homes());
@@ -23,8 +39,10 @@ pub fn layout(spec: &Spec) -> Result<Layout> {
         cargo.join("bin"),
     ];
     let mut needed: Vec<PathBuf> = SYSTEM.iter().map(PathBuf::from).chain(toolchain).collect();
+    let mut in_sys = Vec::new();
     for path in &spec.read {
-        needed.push(readable(path)?);
+        let path = readable(path)?;
+        if path.starts_with("/sys") { &mut in_sys } else { &mut needed }.push(path);
     }
     let needed: Vec<PathBuf> = needed.iter().filter_map(|path| shown.add(path)).collect();
     let dispensable =
@@ -51,7 +69,15 @@ pub fn layout(spec: &Spec) -> Result<Layout> {
         fresh.push(seed(name, source)?);
     }
     let (program, aliases) = (std::path::absolute(&spec.program)?, spec.aliases.clone());
-    Ok(Layout { program, aliases, lasting: shown.into_steps(), fresh, redacted, dispensable })
+    Ok(Layout {
+        program,
+        aliases,
+        lasting: shown.into_steps(),
+        fresh,
+        in_sys,
+        redacted,
+        dispensable,
+    })
 }
 
 /// By real path, and so with each folder before what it holds.
@@ -101,6 +127,13 @@ fn readable(path: &Path) -> Result<PathBuf, Stop> {
         real.starts_with("/proc") || real.starts_with("/dev") && !real.starts_with("/dev/shm");
     if is_own || ["/tmp", "/var/tmp"].iter().any(|own| Path::new(own).starts_with(&real)) {
         return Err(refuse("it has a folder of its own there"));
+    }
+    let is_near = |closed: &&str| real.starts_with(closed) || Path::new(closed).starts_with(&real);
+    let is_on_a_bus = real.starts_with("/sys/devices")
+        && !is_near(&"/sys/devices/system")
+        && !is_near(&"/sys/devices/virtual");
+    if is_on_a_bus || CLOSED_IN_SYS.iter().any(is_near) {
+        return Err(refuse("it holds devices, or controls of the machine"));
     }
     if !real.is_dir() && !real.is_file() {
         return Err(refuse("it is a socket, a FIFO or a device"));

@@ -2,6 +2,7 @@
 
 mod attach;
 mod cancel;
+mod cargo_config;
 mod doctor;
 mod environment;
 mod layout;
@@ -9,17 +10,19 @@ mod on_host;
 mod prepare;
 mod remedy;
 mod renames;
-mod secrets;
 mod services;
 mod tools;
 
 pub use cancel::{Cancel, Cancelled};
 pub use doctor::{ARG0 as PROBE_ARG0, doctor, probe_main};
-pub use environment::environment;
+pub use environment::{environment, own_variables, withheld};
 pub use on_host::{ARG0 as ON_HOST_ARG0, main as on_host_main, on_host};
+pub use remedy::limit_to_blame;
 
-use super::wire::{self, Ceiling, Done, Missing, Need, NewCell, Reply, Role};
-use super::{BOARD_BYTES, Exit, Job, Limits, Outcome, SHARED, Service, Spec, View, worker};
+use super::wire::{self, Ceiling, Done, JobRole, Missing, Need, NewCell, Reply};
+use super::{
+    BOARD_BYTES, Exit, Job, Limits, Outcome, SHARED, Secrets, Service, Spec, View, worker,
+};
 use crate::model::{Blocked, BlockedKind};
 use anyhow::{Context, Result, anyhow, bail};
 use std::collections::BTreeSet;
@@ -44,6 +47,7 @@ pub struct Sandbox {
     services: Vec<(Service, Option<prepare::Prepared>)>,
     running: Vec<services::ServiceCell>,
     cancel: Cancel,
+    secrets: Secrets,
 }
 
 struct WorkerProcess {
@@ -70,10 +74,15 @@ impl Sandbox {
                 joined: BTreeSet::new(),
                 services: spec.services.iter().map(|service| (service.clone(), None)).collect(),
                 cancel: spec.cancel.clone(),
+                secrets: spec.secrets.clone(),
                 running: Vec::new(),
             })
         };
         spec.cancel.check(start().map_err(|error| remedy::no_sandbox(&error).into()))
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
     }
 
     /// A file that jobs and services can map at [`BOARD`](super::BOARD). Its content stays from job to job.
@@ -96,23 +105,41 @@ impl Sandbox {
         tell: impl FnMut(bool),
     ) -> Result<Outcome> {
         let outcome = self
-            .order(view, Role::Captured, job)
+            .order(view, JobRole::Captured, job)
             .and_then(|cell| self.finish(cell, tell))
-            .and_then(|done| self.complete(done, view));
+            .and_then(|done| self.complete(done, view, job));
         self.cancel.check(outcome)
     }
 
     /// Adds what only the host can tell.
-    fn complete(&mut self, done: Done, view: &View) -> Result<Outcome> {
+    fn complete(&mut self, done: Done, view: &View, job: &Job) -> Result<Outcome> {
         let Done { mut outcome, missing, renames, .. } = done;
         for Missing { path, need } in missing.into_iter().filter(|it| was_hidden(it, view)) {
-            outcome.hidden.insert(path.clone().into());
+            // Cargo does without its credentials and its bookkeeping.
+            let is_cargos = Path::new(&path).starts_with(tools::cargo_home());
+            outcome.hidden.extend((!is_cargos).then(|| path.clone().into()));
             let attempt = Blocked { kind: BlockedKind::File, target: path };
             outcome.blocked.extend((need != Need::Glance).then_some(attempt));
         }
+        for attempt in &mut outcome.blocked {
+            attempt.target = self.secrets.redact(&attempt.target);
+        }
         outcome.blocked.sort();
         outcome.blocked.dedup();
+        if job.is_compiler {
+            outcome.stdout = self.secrets.redact_compiler(&outcome.stdout, true);
+            outcome.stderr = self.secrets.redact_compiler(&outcome.stderr, false);
+        } else {
+            outcome.stdout = self.secrets.redact(&outcome.stdout);
+            outcome.stderr = self.secrets.redact(&outcome.stderr);
+        }
         let footprint = &mut outcome.footprint;
+        // Footprints are stored, and a job may name a file after a secret.
+        for paths in [&mut footprint.looked, &mut footprint.opened, &mut footprint.listed] {
+            let has_secret =
+                |path: &PathBuf| self.secrets.touch(path.as_os_str().as_encoded_bytes());
+            footprint.is_complete &= paths.extract_if(.., has_secret).count() == 0;
+        }
         footprint.used_service =
             !self.running.is_empty() && (footprint.used_service || footprint.sees([SHARED]));
         for rename in renames.iter().filter(|_| view.is_throwaway()) {
@@ -126,7 +153,7 @@ impl Sandbox {
         Ok(outcome)
     }
 
-    fn order(&mut self, view: &View, role: Role, job: &Job) -> Result<(NewCell, UnixStream)> {
+    fn order(&mut self, view: &View, role: JobRole, job: &Job) -> Result<(NewCell, UnixStream)> {
         let ceiling = ceiling(&job.limits);
         let joined = if view.is_throwaway() { &self.joined } else { &BTreeSet::new() };
         let will_do = |((made, _), is_dirty): &((NewCell, _), bool)| {

@@ -2,7 +2,7 @@
 
 use super::tools::toolchain;
 use crate::model::Status;
-use crate::sandbox::mounts::{bind, by_descriptor};
+use crate::sandbox::mounts::{bind, by_descriptor, seal};
 use crate::sandbox::{Spec, worker};
 use anyhow::{Context, Result, bail};
 use nix::sys::{prctl, signal::Signal};
@@ -16,7 +16,8 @@ use std::process::Command;
 pub const ARG0: &str = "nsmut-on-host";
 
 /// A command for `cargo fetch`, the one step with the host's network and files. It sees each
-/// `(folder, at)` of `binds` in place of `at`, so that the user's tree is not written.
+/// `(folder, at)` of `binds` in place of `at`, so that the user's tree is not written. What
+/// stands in its own place is read-only.
 pub fn on_host(
     spec: &Spec,
     binds: &[(PathBuf, PathBuf)],
@@ -55,6 +56,9 @@ fn exec(arguments: &[OsString]) -> Result<Infallible> {
         let context = || format!("cannot show {} at {}", pair[0].display(), pair[1].display());
         let (_open, name) = folder.with_context(context)?;
         bind(name.as_ref(), pair[1].as_ref()).with_context(context)?;
+        if pair[0] == pair[1] {
+            seal(pair[1].as_ref()).with_context(context)?;
+        }
     }
     prctl::set_pdeathsig(Signal::SIGKILL)?;
     let error = Command::new(program).args(arguments).current_dir(cwd).exec();

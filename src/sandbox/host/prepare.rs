@@ -1,9 +1,10 @@
 //! Runs a service's `prepare`, and again only where it could make other files.
 
 use super::{Sandbox, next_reply};
-use crate::sandbox::wire::{Reply, Role, ServiceFiles};
+use crate::sandbox::wire::{JobRole, Reply, ServiceFiles};
 use crate::sandbox::{Env, Exit, Footprint, Job, Limits, Mount, Outcome, View};
 use anyhow::{Result, bail};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -39,7 +40,8 @@ impl Sandbox {
         }
         let limits = Limits { wall: Some(PREPARED_WITHIN), ..job.limits };
         let job = Job { command: service.prepare.clone(), limits, trace: true, ..job.clone() };
-        let socket = self.service_cell(view, ServiceFiles::Make(number), (Role::Captured, &job))?;
+        let socket =
+            self.service_cell(view, ServiceFiles::Make(number), (JobRole::Captured, &job))?;
         let Reply::Done(done) = next_reply(&socket)?.0 else {
             bail!("the sandbox answered out of turn")
         };
@@ -73,5 +75,9 @@ fn inputs(footprint: &Footprint, view: &View) -> Vec<Option<(u64, SystemTime)>> 
         let counts = found.is_file() || footprint.listed.contains(path);
         counts.then_some((found.len(), found.modified().ok()?))
     };
-    footprint.looked.iter().map(stamp).collect()
+    let in_view = footprint.opened.iter().filter_map(|path| view.mount_of(path));
+    // Which files a memory layer holds is known only to the worker.
+    let lists: BTreeSet<_> = in_view.flat_map(Mount::layers).filter(|it| it.is_file()).collect();
+    let lists = lists.into_iter().map(|list| Some((0, list.metadata().ok()?.modified().ok()?)));
+    footprint.looked.iter().map(stamp).chain(lists).collect()
 }

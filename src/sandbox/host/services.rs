@@ -3,7 +3,7 @@
 use super::{Sandbox, ceiling, next_reply};
 use crate::model::Stop;
 use crate::sandbox::cell::ready;
-use crate::sandbox::wire::{self, NewCell, Readiness, Reply, Role, ServiceFiles};
+use crate::sandbox::wire::{self, JobRole, NewCell, Readiness, Reply, ServiceFiles};
 use crate::sandbox::{Env, Exit, Job, Limits, Outcome, Service, Services, View};
 use anyhow::Result;
 use std::io::Write;
@@ -37,7 +37,7 @@ impl Sandbox {
         let (env, cwd) = (env.clone(), cwd.into());
         let job = Job { env, cwd, limits: LIMITS, keep_bytes: KEEP_BYTES, ..Job::default() };
         let started = self.start_services(view, &job);
-        self.cancel.check(started)
+        self.cancel.check(started.map(|services| self.redacted(services)))
     }
 
     /// A cell for a service, or for its `prepare`, with the job under way.
@@ -45,7 +45,7 @@ impl Sandbox {
         &self,
         view: &View,
         files: ServiceFiles,
-        order: (Role, &Job),
+        order: (JobRole, &Job),
     ) -> Result<UnixStream> {
         let (view, ceiling, service) = (view.clone(), ceiling(&LIMITS), Some(files));
         let socket =
@@ -65,7 +65,7 @@ impl Sandbox {
                 return Ok(failure(&service.name, "has a `prepare` that ", &failed));
             }
             let job = Job { command: service.command.clone(), ..job.clone() };
-            let order = (Role::Service(readiness(&service)?), &job);
+            let order = (JobRole::Service(readiness(&service)?), &job);
             let socket = self.service_cell(view, ServiceFiles::StartFrom(number), order)?;
             let mut running = ServiceCell { name: service.name.clone(), socket, ended: None };
             match running.hear(READY_WITHIN)? {
@@ -87,7 +87,14 @@ impl Sandbox {
         for service in self.running.iter_mut().filter(|service| service.ended.is_none()) {
             service.hear(Duration::ZERO)?;
         }
-        Ok(self.running.iter().find_map(ServiceCell::failure))
+        Ok(self.running.iter().find_map(ServiceCell::failure).map(|failed| self.redacted(failed)))
+    }
+
+    fn redacted(&self, mut services: Services) -> Services {
+        if let Services::Failed { output, .. } = &mut services {
+            *output = self.secrets.redact(output);
+        }
+        services
     }
 
     /// Lines about a dead service, or nothing.

@@ -6,6 +6,7 @@ use nix::errno::Errno;
 use nix::fcntl::{OFlag, open};
 use nix::mount::{MsFlags, mount};
 use nix::sys::stat::Mode;
+use nix::sys::statvfs::statvfs;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::Path;
 
@@ -19,10 +20,22 @@ pub fn kernel(kind: &str, target: &Path, options: &str) -> Result<()> {
     let flags = match kind {
         "devpts" => MsFlags::MS_NOSUID | MsFlags::MS_NOEXEC,
         "tmpfs" => MsFlags::MS_NOSUID | MsFlags::MS_NODEV,
+        "proc" => MsFlags::MS_NOSUID | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC | times_of_proc()?,
         _ => MsFlags::MS_NOSUID | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC,
     };
     mount(Some(kind), target, Some(kind), flags, Some(options))
         .with_context(|| format!("cannot mount a {kind} file system"))
+}
+
+/// The kernel allows a new `/proc` only if it treats access times as the host's does.
+fn times_of_proc() -> nix::Result<MsFlags> {
+    let host = statvfs("/proc")?.flags().bits();
+    let mut flags = MsFlags::empty();
+    flags.set(MsFlags::MS_NOATIME, host & libc::ST_NOATIME != 0);
+    flags.set(MsFlags::MS_NODIRATIME, host & libc::ST_NODIRATIME != 0);
+    const RELATIME: libc::c_ulong = 0x1000;
+    flags.set(MsFlags::MS_STRICTATIME, host & (libc::ST_NOATIME | RELATIME) == 0);
+    Ok(flags)
 }
 
 pub fn tmpfs(target: &Path, options: &str) -> Result<()> {

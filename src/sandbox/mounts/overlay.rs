@@ -6,7 +6,7 @@ use nix::errno::Errno;
 use nix::mount::{MsFlags, mount};
 use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 /// A larger file is bound read-only, not copied: the first where it is to be read-only, the second
@@ -120,8 +120,6 @@ pub(super) fn copy(source: &Path, target: &Path) -> Result<()> {
 
 fn copy_attributes(source: &Path, target: &Path) -> Result<()> {
     let (source, target) = (source.metadata()?, fs::File::open(target)?);
-    // Root may write in any folder, and a job only by its mode.
-    let own = if source.is_dir() { 0o700 } else { 0 };
-    target.set_permissions(fs::Permissions::from_mode(source.permissions().mode() | own))?;
+    target.set_permissions(source.permissions())?;
     Ok(target.set_modified(source.modified()?)?)
 }

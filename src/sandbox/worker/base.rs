@@ -1,11 +1,11 @@
 //! What a worker mounts once for all its cells, and the steps that make a cell's tree from that.
 
-use super::etc;
+use super::{etc, sys};
 use crate::sandbox::mounts::{Step, TreeBuilder, What, bind, resolve, seal, tmpfs};
 use crate::sandbox::wire::{Layout, NewCell, ServiceFiles};
-use crate::sandbox::{BIN, BOARD, BOARD_BYTES, HOME, Mount, SHARED, View};
+use crate::sandbox::{BIN, BOARD, BOARD_BYTES, HOME, MemoryLayer, Mount, SHARED, View};
 use anyhow::Result;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -25,6 +25,8 @@ pub struct BaseMounts {
     layout: Layout,
     /// The layout's lasting steps, each with its mount here if it has one.
     lasting: Vec<(Step, Option<PathBuf>)>,
+    /// The folder of each memory layer, by the file that lists it.
+    in_memory: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl BaseMounts {
@@ -33,6 +35,7 @@ impl BaseMounts {
         tmpfs(Path::new(BASE), "")?;
         tmpfs(&BaseMounts::path("shared"), "")?;
         devices(&BaseMounts::path("dev"))?;
+        sys::build(&BaseMounts::path("sys"), &layout.in_sys)?;
         aliases(&BaseMounts::path("bin"), &layout)?;
         etc::write_layer(&BaseMounts::path("etc"))?;
         tmpfs(&BaseMounts::path("board"), &format!("size={BOARD_BYTES}"))?;
@@ -58,7 +61,7 @@ impl BaseMounts {
                 Err(error) => return Err(error),
             }
         }
-        Ok((BaseMounts { layout, lasting }, board))
+        Ok((BaseMounts { layout, lasting, in_memory: BTreeMap::new() }, board))
     }
 
     pub fn path(name: &str) -> PathBuf {
@@ -71,7 +74,17 @@ impl BaseMounts {
     }
 
     /// Makes what a cell needs and must outlive it.
-    pub fn provide_for(&self, request: &NewCell) -> Result<()> {
+    pub fn provide_for(&mut self, request: &NewCell) -> Result<()> {
+        for list in request.view.mounts.iter().flat_map(Mount::layers) {
+            if !self.in_memory.contains_key(list) && list.is_file() {
+                for (_, outdated) in self.in_memory.extract_if(.., |list, _| !list.exists()) {
+                    fs::remove_dir_all(outdated)?;
+                }
+                let folder = tempfile::tempdir_in(BASE)?.keep();
+                MemoryLayer::fill(list, &folder)?;
+                self.in_memory.insert(list.clone(), folder);
+            }
+        }
         if let Some(ServiceFiles::Make(service)) = request.service {
             let folder = BaseMounts::prepared(service);
             // It fails if nothing has been prepared yet.
@@ -88,6 +101,7 @@ impl BaseMounts {
             Step::new("/proc", kernel("proc", "")),
             Step::new("/dev", What::Bind(BaseMounts::path("dev"))),
             Step::new("/dev/pts", kernel("devpts", "newinstance,ptmxmode=666,mode=620,max=256")),
+            Step::new("/sys", What::Bind(BaseMounts::path("sys"))),
             Step::new("/dev/shm", What::Scratch(0o1777)),
             Step::new("/tmp", What::Scratch(0o1777)),
             Step::new("/var/tmp", What::Scratch(0o1777)),
@@ -101,7 +115,8 @@ impl BaseMounts {
         }
         let is_there = |step: &Step| step.sources().iter().all(|source| source.exists());
         let fresh = self.layout.fresh.iter().filter(|step| is_there(step)).cloned();
-        let own: Vec<Step> = fresh.chain(view.mounts.iter().map(step_of)).collect();
+        let own: Vec<Step> =
+            fresh.chain(view.mounts.iter().map(|mount| self.step_of(mount))).collect();
         for (step, mounted) in self.lasting.iter().filter(|(step, _)| is_there(step)) {
             // A mount point that the folder lacks takes an overlay of the cell's own.
             let has_room = |place: &Path| {
@@ -127,26 +142,29 @@ impl BaseMounts {
     pub fn redactions(&self, root: &Path, steps: &[Step]) -> Vec<Step> {
         let mut covers = Vec::new();
         for (file, text) in &self.layout.redacted {
-            for step in steps {
-                let below =
-                    step.sources().iter().filter_map(|source| file.strip_prefix(source).ok());
+            for step in steps.iter().filter(|step| !step.sources().is_empty()) {
+                let sources = step.sources().iter().chain([&step.at]);
+                let below = sources.filter_map(|source| file.strip_prefix(source).ok());
                 covers.extend(
                     below.map(|below| Step::new(step.at.join(below), What::Text(text.clone()))),
                 );
             }
         }
+        covers.dedup();
         covers.retain(|cover| resolve(root, &cover.at).is_ok_and(|path| path.is_file()));
         covers
     }
-}
 
-fn step_of(mount: &Mount) -> Step {
-    match mount {
-        Mount::Throwaway { at, layers } | Mount::Copy { at, layers } => {
-            Step::new(at, What::Throwaway(layers.clone()))
-        }
-        Mount::Writable { at, folder } => Step::new(at, What::Bind(folder.clone())),
-        Mount::ReadOnly { at, source } => Step::new(at, What::ReadOnly(vec![source.clone()])),
+    fn step_of(&self, mount: &Mount) -> Step {
+        let what = match mount {
+            Mount::Throwaway { layers, .. } | Mount::Copy { layers, .. } => {
+                let folders = layers.iter().map(|layer| self.in_memory.get(layer).unwrap_or(layer));
+                What::Throwaway(folders.cloned().collect())
+            }
+            Mount::Writable { folder, .. } => What::Bind(folder.clone()),
+            Mount::ReadOnly { source, .. } => What::ReadOnly(vec![source.clone()]),
+        };
+        Step::new(mount.at(), what)
     }
 }
 

@@ -5,6 +5,7 @@
 mod base;
 mod etc;
 mod namespaces;
+mod sys;
 
 pub use base::BaseMounts;
 pub use namespaces::enter_as;
@@ -64,10 +65,10 @@ fn run(socket: &UnixStream) -> Result<()> {
         ForkResult::Child => {
             prctl::set_pdeathsig(Signal::SIGKILL)?;
             setsid()?;
-            let (base, board) = BaseMounts::prepare(layout)?;
+            let (mut base, board) = BaseMounts::prepare(layout)?;
             wire::send(socket, &Reply::Ready, &[board.as_raw_fd()])?;
             drop(board);
-            fork_cells(socket, &base)
+            fork_cells(socket, &mut base)
         }
     }
 }
@@ -85,7 +86,7 @@ fn outlive(socket: &UnixStream, inner: Pid) -> Result<()> {
     Ok(())
 }
 
-fn fork_cells(socket: &UnixStream, base: &BaseMounts) -> Result<()> {
+fn fork_cells(socket: &UnixStream, base: &mut BaseMounts) -> Result<()> {
     let own_pids = File::open("/proc/self/ns/pid")?;
     reap_children_unasked(true);
     loop {

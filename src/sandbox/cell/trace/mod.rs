@@ -10,8 +10,8 @@ mod sockets;
 pub use listener::Listener;
 pub use observed::Observed;
 
+use super::running::ready;
 use super::spawn;
-use super::supervisor::ready;
 use crate::sandbox::Job;
 use nix::sys::eventfd::{EfdFlags, EventFd};
 use nix::unistd::Pid;

@@ -1,7 +1,7 @@
 //! Follows a job from its start until nothing of it is left.
 
 use super::capture::{Capture, Lookout};
-use super::meter::Meter;
+use super::meter::UsageMeter;
 use super::readiness;
 use super::spawn::pidfd;
 use super::trace::{Listener, Observed};
@@ -20,11 +20,11 @@ use std::time::Duration;
 /// Most jobs end before their first sample.
 const SAMPLE_EVERY: Duration = Duration::from_millis(10);
 
-pub struct Supervisor<'a> {
+pub struct RunningJob<'a> {
     pub job: &'a Job,
     pub child: Pid,
     pub socket: &'a UnixStream,
-    pub meter: Meter<'a>,
+    pub meter: UsageMeter<'a>,
     pub listener: Option<&'a Listener>,
     pub observed: &'a mut Observed,
     pub buffer: &'a mut [u8],
@@ -38,7 +38,7 @@ struct Stream<'a> {
     ready_at: Option<Lookout<'a>>,
 }
 
-impl Supervisor<'_> {
+impl RunningJob<'_> {
     /// A service is ready once it has printed `ready_at`.
     pub fn finish(mut self, outputs: Vec<File>, ready_at: Option<&str>) -> Result<Outcome> {
         let job = self.job;
