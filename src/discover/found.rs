@@ -58,6 +58,7 @@ pub fn describe(
             whole_body: family.replaces_bodies(),
             function_lines: function.map(|f| lines.line(f.range.start)..=lines.line(f.range.end)),
             conditional: mutation.conditional,
+            conditions: [&file.conditions[..], &mutation.conditions].concat(),
         }
     };
     Ok(mutations.into_par_iter().map(found).collect())

@@ -68,6 +68,9 @@ pub struct Found {
     pub function_lines: Option<RangeInclusive<usize>>,
     /// A `cfg`, or a macro, in this file may leave the code out of a build that holds the file.
     pub conditional: bool,
+    /// The predicates of the `cfg` attributes around it and on the way to its file, from the outside
+    /// in. Those that a macro adds are not known.
+    pub conditions: Vec<String>,
 }
 
 /// Finds the mutants of `roots`. `read` gives the bytes of a path from the workspace root;

@@ -166,3 +166,12 @@ fn a_file_that_tests_share_with_the_product_is_mutated() {
         assert_eq!(mutated_files(&discovery), ["src/a.rs"]);
     }
 }
+
+#[test]
+fn a_mutant_knows_each_cfg_on_the_way_to_it() {
+    let root = "#[cfg(feature = \"a\")] cfg_if! { if #[cfg(b)] { mod m; } }";
+    let files = [("src/lib.rs", root), ("src/m.rs", "#[cfg(c)] fn f() { g() } fn h() { g() }")];
+    let found = run(&files, "default").unwrap().files.remove(1).mutants;
+    let conditions = Vec::from_iter(found.iter().map(|it| it.conditions.join("; ")));
+    assert_eq!(conditions, ["feature = \"a\"; b; c", "feature = \"a\"; b"]);
+}

@@ -18,6 +18,8 @@ pub struct Pending {
     pub place: Place,
     /// A `cfg` may leave the file out of the build.
     pub conditional: bool,
+    /// The predicates of the `cfg` attributes on the way to it.
+    pub conditions: Vec<String>,
     pub skips: Vec<Skip>,
 }
 
@@ -55,6 +57,7 @@ impl Pending {
             origin: Origin::PathAttribute,
             place: include.place,
             conditional: true,
+            conditions: [&self.conditions[..], &include.conditions].concat(),
             skips: [&self.skips[..], &include.skips].concat(),
         }
     }
@@ -88,6 +91,7 @@ impl Pending {
                 origin,
                 place,
                 conditional: self.conditional || module.conditional,
+                conditions: [&self.conditions[..], &module.conditions].concat(),
                 skips: [&self.skips[..], &module.skips].concat(),
             }
         };

@@ -3,7 +3,6 @@
 use super::contains;
 use super::spots::{self, Spot};
 use crate::syntax::{self, MacroCode, Parsed, Piece, macro_exprs};
-use quote::ToTokens;
 use std::ops::Range;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -97,22 +96,8 @@ impl Visit<'_> for Finder<'_> {
     }
 
     fn visit_attribute(&mut self, attribute: &syn::Attribute) {
-        let gate = condition(&attribute.meta).map(|holds| format!("#[cfg({holds})] "));
+        let gate = syntax::condition(&attribute.meta).map(|holds| format!("#[cfg({holds})] "));
         // A metavariable may not be in reach of the marker.
         self.found.extend(gate.filter(|gate| syntax::with_dollars(gate.clone()) == *gate));
     }
-}
-
-/// When an attribute keeps its code, if it ever removes it.
-fn condition(meta: &syn::Meta) -> Option<String> {
-    let list = meta.require_list().ok()?;
-    if list.path.is_ident("cfg") {
-        return Some(list.tokens.to_string());
-    }
-    list.path.is_ident("cfg_attr").then_some(())?;
-    let parts = syn::punctuated::Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated;
-    let parts = list.parse_args_with(parts).ok()?;
-    let inner: Vec<String> = parts.iter().skip(1).filter_map(condition).collect();
-    let applies = parts.first()?.to_token_stream();
-    (!inner.is_empty()).then(|| format!("any(not({applies}), all({}))", inner.join(", ")))
 }

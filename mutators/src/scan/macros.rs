@@ -68,6 +68,7 @@ impl<'a> Walker<'a> {
             path: path.value(),
             offset: self.input.parsed.range(call.bang_token.span).start,
             place: self.place.and(Place { in_macro: true, ..Place::BEYOND_CLASSIC }),
+            conditions: self.scope.conditions.clone(),
             skips: Vec::new(),
         });
         true
@@ -91,15 +92,20 @@ impl<'a> Walker<'a> {
     fn piece(&mut self, piece: &'a Piece) {
         match piece {
             Piece::Value(value) => self.visit_expr(value),
-            Piece::Braces(body, Some(name)) => {
-                let range = self.input.parsed.range(body.brace_token.span.join());
-                self.as_function(&name.to_string(), range, |w| w.visit_block(body));
-            }
             Piece::Rule(block) => self.items_or_statements(block),
-            Piece::Whole(block) | Piece::Braces(block, None) => match self.scope.function {
-                Some(_) if !self.place.in_definition => self.visit_block(block),
-                _ => self.items_or_statements(block),
-            },
+            Piece::Whole(block) => self.block_in_macro(block),
+            Piece::Braces(block, head) => self.guarded(block, &head.attributes, false, |w| {
+                let Some(name) = &head.function else { return w.block_in_macro(block) };
+                let range = w.input.parsed.range(block.brace_token.span.join());
+                w.as_function(&name.to_string(), range, |w| w.visit_block(block));
+            }),
+        }
+    }
+
+    fn block_in_macro(&mut self, block: &'a Block) {
+        match self.scope.function {
+            Some(_) if !self.place.in_definition => self.visit_block(block),
+            _ => self.items_or_statements(block),
         }
     }
 

@@ -64,6 +64,8 @@ pub struct Mutation {
     pub skipped: Option<String>,
     /// A `cfg` or a macro may leave this code out of a build.
     pub conditional: bool,
+    /// The predicates of the `cfg` attributes around it.
+    pub conditions: Vec<String>,
     pub place: Place,
     /// Another edit that would do the same.
     pub(crate) same_as: Option<Edit>,

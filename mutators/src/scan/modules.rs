@@ -16,6 +16,8 @@ pub struct Module {
     pub place: Place,
     /// A `cfg` or a macro may leave it out of a build.
     pub conditional: bool,
+    /// The predicates of the `cfg` attributes around it.
+    pub conditions: Vec<String>,
     /// The skip comments that cover it.
     pub skips: Vec<Skip>,
 }
@@ -27,6 +29,8 @@ pub struct Include {
     pub path: String,
     pub offset: usize,
     pub place: Place,
+    /// The predicates of the `cfg` attributes around it.
+    pub conditions: Vec<String>,
     /// The skip comments that cover it.
     pub skips: Vec<Skip>,
 }

@@ -52,6 +52,7 @@ impl<'a> Visit<'a> for Walker<'a> {
                 offset: self.input.parsed.range(module.mod_token.span).start,
                 place: self.place,
                 conditional: false,
+                conditions: self.scope.conditions.clone(),
                 skips: Vec::new(),
             });
         }

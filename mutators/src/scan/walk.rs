@@ -4,7 +4,7 @@ use super::macros::Repeated;
 use super::{Function, Mutation, Place, Scan, Segment, Settings, classic};
 use crate::family::Family;
 use crate::site::{Node, Site};
-use crate::syntax::{Parsed, is_skipped, is_test_code, with_dollars};
+use crate::syntax::{Parsed, condition, is_skipped, is_test_code, with_dollars};
 use crate::{Edit, junk};
 use std::collections::HashSet;
 use std::ops::Range;
@@ -30,6 +30,8 @@ pub struct Scope {
     pub namespace: Arc<str>,
     pub function: Option<Arc<Function>>,
     pub modules: Vec<Segment>,
+    /// The predicates of the `cfg` attributes around it.
+    pub conditions: Vec<String>,
     /// The repetitions of the `macro_rules!` around it.
     pub repeated: Arc<[Repeated]>,
 }
@@ -105,7 +107,10 @@ impl<'a> Walker<'a> {
         if excluded {
             self.exclude(self.input.parsed.range(node.span()));
         }
+        let outer = self.scope.conditions.len();
+        self.scope.conditions.extend(attributes.iter().filter_map(|it| condition(&it.meta)));
         self.within(Place { beyond_classic, excluded, for_tests, ..self.place }, descend);
+        self.scope.conditions.truncate(outer);
     }
 
     /// The nodes around `range` may have made mutants in it, such as the deletion of an arm.
@@ -172,6 +177,7 @@ impl<'a> Walker<'a> {
                     key: [0; 32],
                     skipped: None,
                     conditional: false,
+                    conditions: self.scope.conditions.clone(),
                     place,
                     same_as,
                     scope: self.scope.namespace.clone(),

@@ -1,6 +1,7 @@
 //! What attributes say about the code that they stand on.
 
 use super::last_name;
+use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, ImplItem, Item, Meta, Stmt, Token, TraitItem};
 
@@ -38,6 +39,18 @@ fn may_apply(meta: &Meta, wanted: &dyn Fn(&Meta) -> bool) -> bool {
         true => entries(meta).iter().skip(1).any(|inner| may_apply(inner, wanted)),
         false => wanted(meta),
     }
+}
+
+/// The predicate under which an attribute keeps its code, if it ever removes it.
+pub(crate) fn condition(meta: &Meta) -> Option<String> {
+    let list = meta.require_list().ok()?;
+    if list.path.is_ident("cfg") {
+        return Some(list.tokens.to_string());
+    }
+    let parts = list.path.is_ident("cfg_attr").then(|| entries(meta))?;
+    let inner: Vec<String> = parts.iter().skip(1).filter_map(condition).collect();
+    let applies = parts.first()?.to_token_stream();
+    (!inner.is_empty()).then(|| format!("any(not({applies}), all({}))", inner.join(", ")))
 }
 
 fn needs_test(predicate: &Meta) -> bool {

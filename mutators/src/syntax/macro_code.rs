@@ -20,8 +20,15 @@ pub enum Piece {
     Whole(Block),
     /// All that a rule of a `macro_rules!` expands to.
     Rule(Block),
-    /// A pair of braces, with the name after the `fn` before it if there is one.
-    Braces(Block, Option<Ident>),
+    Braces(Block, Head),
+}
+
+/// What stands before a pair of braces, back to the last braces or `;`.
+#[derive(Clone, Default)]
+pub struct Head {
+    pub attributes: Vec<Attribute>,
+    /// The name after `fn`.
+    pub function: Option<Ident>,
 }
 
 impl Piece {
@@ -91,17 +98,16 @@ impl MacroCode {
     }
 
     fn search_in(&mut self, input: ParseStream) -> syn::Result<()> {
-        // What was seen since the last braces or `;`.
-        let (mut attributes, mut function) = (Vec::new(), None);
+        let mut head = Head::default();
         // The branches after `if #[cfg(not(test))]` are for tests.
         let mut is_test_branch = false;
         while !input.is_empty() {
             let is_wanted =
-                !(is_test_branch || is_test_code(&attributes) || is_skipped(&attributes));
+                !(is_test_branch || is_test_code(&head.attributes) || is_skipped(&head.attributes));
             if input.peek(Token![#])
                 && let Some(more) = attempt(input, Attribute::parse_outer)
             {
-                attributes.extend(more);
+                head.attributes.extend(more);
             } else if input.peek2(Token![!])
                 && let Some(call) = attempt(input, ExprMacro::parse)
             {
@@ -113,13 +119,13 @@ impl MacroCode {
             } else {
                 let (tree, mut ends) = (input.parse()?, false);
                 match tree {
-                    TokenTree::Ident(word) if word == "fn" => function = input.parse()?,
+                    TokenTree::Ident(word) if word == "fn" => head.function = input.parse()?,
                     TokenTree::Punct(mark) => ends = mark.as_char() == ';',
                     TokenTree::Group(group) => {
                         ends = group.delimiter() == Delimiter::Brace;
                         match ends.then(|| block(group.stream(), group.delim_span())).flatten() {
                             _ if !is_wanted => {}
-                            Some(body) => self.pieces.push(Piece::Braces(body, function.take())),
+                            Some(body) => self.pieces.push(Piece::Braces(body, head.clone())),
                             None => self.search(group.stream()),
                         }
                     }
@@ -127,9 +133,9 @@ impl MacroCode {
                 }
                 if ends {
                     let is_not_test = |it: &Attribute| spell(&it.meta) == "cfg(not(test))";
-                    is_test_branch |= attributes.iter().any(is_not_test);
+                    is_test_branch |= head.attributes.iter().any(is_not_test);
                     is_test_branch &= input.peek(Token![else]);
-                    (attributes, function) = Default::default();
+                    head = Head::default();
                 }
             }
         }

@@ -14,7 +14,7 @@ mod template;
 mod tests;
 
 pub use attributes::{Attributed, is_test, is_test_code};
-pub(crate) use attributes::{entries, is_skipped};
+pub(crate) use attributes::{condition, entries, is_skipped};
 pub(crate) use defined::defined_functions;
 pub use lines::Lines;
 pub(crate) use macro_code::macro_items;
