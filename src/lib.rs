@@ -3,6 +3,7 @@
 #[cfg(not(target_os = "linux"))]
 compile_error!("nsmut runs on Linux only: its sandbox is made of Linux namespaces");
 
+mod advice;
 mod baseline;
 mod board;
 mod cargo;

@@ -5,7 +5,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 /// Each may use only those before it.
-const LAYERS: &str = "model progress sandbox config snapshot board workers cargo git project discover \
+const LAYERS: &str = "model advice progress sandbox config snapshot board workers cargo git project discover \
                       plan judge harness baseline engine schedule report reuse store session suggest cli lib bin main";
 
 #[test]

@@ -1,7 +1,8 @@
 //! The commands that run no project code: `list`, `show`, `merge` and `clean`.
 
 use super::args::{Place, Request};
-use crate::model::{Event, Status};
+use crate::advice::Adviser;
+use crate::model::{Coverage, Event, Status};
 use crate::plan::{self, Change, Pool};
 use crate::report::{self, Console};
 use crate::snapshot::OUTPUT_MARK;
@@ -49,7 +50,13 @@ pub fn show(id: &str, place: &Place) -> Result<Status> {
 
 pub fn merge(output: &Path, shards: &[PathBuf]) -> Result<Status> {
     let runs = shards.iter().map(|folder| anyhow::Ok((folder.clone(), store::last_run(folder)?)));
-    let run = store::merge(runs.collect::<Result<_>>()?)?;
+    let runs: Vec<_> = runs.collect::<Result<_>>()?;
+    let coverage = runs
+        .iter()
+        .fold(Coverage::default(), |all, (_, run)| all.or(&run.report.coverage, |_| true));
+    let mut run = store::merge(runs)?;
+    run.report.coverage = coverage;
+    Adviser::refine(&mut run);
     let mut all = Stored {
         tests: run.report.tests.clone(),
         misses: Some(run.report.misses()),

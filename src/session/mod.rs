@@ -1,5 +1,6 @@
 //! Owns a project's output folder and workers, and serves one run after another.
 
+mod advice;
 mod base;
 mod bounds;
 mod choice;

@@ -1,5 +1,6 @@
 //! One run, from the snapshot to the last verdict.
 
+use super::advice::Advice;
 use super::early_end::EarlyEnd;
 use super::judges::{Focus, Prepared};
 use super::tally::Tally;
@@ -94,6 +95,7 @@ impl Session {
             return Err(stop.help("check the filters, or see `nsmut list`").into());
         }
 
+        tally.advice = Advice::new(builder.source.clone(), &builder.folder, &tally.candidates);
         let round = Round { source: &builder.source, stored: &stored, hints: &stored.hints, mode };
         let (edits, mut observed) = (choice.weakening.as_ref().map(|it| &it.change.tests), None);
         self.judge_open(tally, round, &Focus::default(), &mut |engines| {
@@ -127,6 +129,7 @@ impl Session {
             engines.baseline.distrust(&tally.flaky);
             engines.baseline.accept(sets_aside, &self.progress)?;
             inspect(&engines);
+            tally.advice.learn(&engines, &tally.candidates)?;
             tally.add_tests(engines.baseline.judging_tests())?;
             let all = schedule::random_order(&engines.candidates);
             self.progress.stage("Testing", count(all.len(), "mutant"));

@@ -1,5 +1,6 @@
 //! Collects the verdicts of a run, stores them, and makes the report.
 
+use super::advice::Advice;
 use super::bounds;
 use super::early_end::EarlyEnd;
 use super::lost_kills::Killers;
@@ -27,6 +28,7 @@ pub struct Tally {
     /// The misses that `--known-misses` holds.
     pub known: BTreeSet<String>,
     pub changed_code: ChangedCode,
+    pub advice: Advice,
     /// Those of the last run.
     pub earlier_misses: BTreeSet<String>,
     /// The tests that have failed unmutated.
@@ -54,6 +56,7 @@ impl Tally {
             known,
             killers_at_base,
             withheld: None,
+            advice: Advice::default(),
             changed_code: ChangedCode::default(),
             earlier_misses,
             flaky: BTreeSet::new(),
@@ -129,6 +132,7 @@ impl Tally {
             finding.known = lost.is_none() && self.known.contains(id);
             finding.lost_killers = lost.cloned().unwrap_or_default();
         }
+        self.advice.give(candidate, &mut finding);
         finding.fault = plan::fault(candidate, &finding);
         self.findings.insert(id.clone(), finding.clone());
         if self.fails_fast && self.is_lost(&finding) {
@@ -171,6 +175,7 @@ impl Tally {
                 run.report.mutants.push(Judged { mutant: mutant.clone(), finding });
             }
         }
+        self.advice.conclude(&mut run);
         let report = &mut run.report;
         report.summary = Score::of(report.mutants.iter().map(|it| it.finding.verdict));
         if let Some((score, interval)) = estimate {

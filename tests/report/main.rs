@@ -1,5 +1,6 @@
 //! What people and programs read: the terminal, and every format of `nsmut report`.
 
+mod advice;
 mod capture;
 mod causes;
 mod formats;

@@ -41,8 +41,9 @@ impl Meter {
             Some(Stage { verb, detail, began: now, steps, step_pace, judges, verdict_pace });
     }
 
+    /// Counts anew, up to this many verdicts.
     pub fn plan(&mut self, mutants: usize) {
-        self.planned = mutants;
+        *self = Meter { stage: self.stage.take(), planned: mutants, ..Meter::default() };
     }
 
     pub fn steps(&mut self, now: Duration, done: usize, total: usize) {
