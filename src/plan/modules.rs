@@ -6,7 +6,7 @@ use crate::discover::{self, Root};
 use crate::model::Reason;
 use anyhow::Result;
 use cargo_metadata::Target;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A file that is of two kinds counts as the first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,13 +42,46 @@ pub fn roots(workspace: &Workspace, packages: &[String], kind: Kind) -> Vec<Root
 
 /// Each file of the module trees, by its path from the workspace root.
 pub fn kinds(workspace: &Workspace, read: Read) -> Result<BTreeMap<String, Kind>> {
-    let options = discover::Options { mutators: "none".into(), ..Default::default() };
     let mut kinds = BTreeMap::new();
     for kind in [Kind::Product, Kind::Test, Kind::Example, Kind::BuildScript] {
         let roots = roots(workspace, &workspace.names(), kind);
-        for (file, reason) in discover::discover(&roots, &options, read, &|_| false)?.seen {
+        for (file, reason) in seen(&roots, read)? {
             kinds.entry(file).or_insert(if reason == Reason::TestCode { Kind::Test } else { kind });
         }
     }
     Ok(kinds)
+}
+
+/// The arguments with which `cargo test` builds only the tests that are compiled from some of `files`,
+/// each after its package.
+pub fn test_targets(
+    workspace: &Workspace,
+    files: &BTreeSet<String>,
+    read: Read,
+) -> Result<BTreeSet<(String, String)>> {
+    let mut arguments = BTreeSet::new();
+    for member in &workspace.members {
+        for target in member.targets.iter().filter(|it| it.test) {
+            let file = pathdiff::diff_paths(&target.src_path, &workspace.root).unwrap_or_default();
+            let modules = seen(&[Root { package: member.name.clone(), file }], read)?;
+            if files.iter().any(|file| modules.contains_key(file)) {
+                let kinds = [
+                    ("bin", target.is_bin()),
+                    ("test", target.is_test()),
+                    ("example", target.is_example()),
+                    ("bench", target.is_bench()),
+                ];
+                let kind = kinds.into_iter().find(|(_, is)| *is);
+                let argument =
+                    kind.map_or("--lib".into(), |(kind, _)| format!("--{kind}={}", target.name));
+                arguments.insert((member.name.clone(), argument));
+            }
+        }
+    }
+    Ok(arguments)
+}
+
+fn seen(roots: &[Root], read: Read) -> Result<BTreeMap<String, Reason>> {
+    let options = discover::Options { mutators: "none".into(), ..Default::default() };
+    Ok(discover::discover(roots, &options, read, &|_| false)?.seen)
 }

@@ -1,7 +1,8 @@
 //! The tests that a change may have weakened. A test that is only added weakens nothing.
 
-use super::Judges;
+use super::change::name_in;
 use super::test_code::Role;
+use super::{Judges, Read, modules};
 use crate::cargo::Workspace;
 use crate::config::Options;
 use anyhow::Result;
@@ -26,8 +27,9 @@ pub struct TestEdits {
     pub data: BTreeSet<PathBuf>,
     /// Something that chooses tests has changed, so a test may no longer run.
     pub(super) may_drop: bool,
-    /// The packages in which all this lies.
-    pub packages: BTreeSet<String>,
+    /// The packages in which the data lies, and those in which all else does.
+    pub(super) data_owners: BTreeSet<String>,
+    pub(super) owners: BTreeSet<String>,
 }
 
 /// What a run of the present tests adds to that.
@@ -41,20 +43,20 @@ pub struct Observed {
 #[derive(Debug)]
 pub struct Suspects {
     pub edits: TestEdits,
-    pub observed: Observed,
+    observed: Observed,
 }
 
 impl TestEdits {
     /// The packages whose mutants the edited tests can reach.
     pub fn exposed(&self, workspace: &Workspace, options: &Options) -> Result<BTreeSet<String>> {
         let without_kits =
-            TestEdits { kits: BTreeSet::new(), packages: BTreeSet::new(), ..self.clone() };
+            TestEdits { kits: BTreeSet::new(), owners: BTreeSet::new(), ..self.clone() };
         let has_only_kits = without_kits == TestEdits::default();
         if has_only_kits && self.kits.is_empty() {
             return Ok(BTreeSet::new());
         }
         let (mut starts, required) =
-            (self.packages.clone(), Judges::of(workspace, options, BTreeSet::new())?.required);
+            (self.packages(), Judges::of(workspace, options, BTreeSet::new())?.required);
         if self.needs_observing() || !self.checks.is_empty() {
             starts.extend(required.clone());
         } else if !starts.is_disjoint(&required) {
@@ -70,6 +72,10 @@ impl TestEdits {
         };
         // A hand-written mutant may lie in no package.
         Ok(workspace.names().into_iter().filter(is_exposed).chain([String::new()]).collect())
+    }
+
+    pub fn packages(&self) -> BTreeSet<String> {
+        &self.owners | &self.data_owners
     }
 
     pub fn needs_observing(&self) -> bool {
@@ -107,14 +113,25 @@ fn lasting(name: &str) -> &str {
 }
 
 impl Suspects {
-    pub fn is_empty(&self) -> bool {
-        let edits =
-            TestEdits { data: BTreeSet::new(), packages: BTreeSet::new(), ..self.edits.clone() };
-        edits == TestEdits::default() && self.observed.readers.is_empty()
+    pub fn new(mut edits: TestEdits, observed: Observed) -> Suspects {
+        // From here on, data counts only through its readers.
+        edits.data_owners.retain(|owner| {
+            edits.may_drop || observed.readers.iter().any(|it| it.starts_with(&format!("{owner}/")))
+        });
+        edits.data.retain(|_| !observed.readers.is_empty());
+        Suspects { edits, observed }
     }
 
-    pub fn packages(&self) -> BTreeSet<String> {
-        self.edits.packages.clone()
+    /// Arguments for `cargo test` that leave out targets with no suspect test, each after its package.
+    /// None if that is not known. `workspace` and `read` are those of the merge base.
+    pub fn targets(&self, workspace: &Workspace, read: Read) -> Result<BTreeSet<(String, String)>> {
+        let TestEdits { code, owners, .. } = self.edits.clone();
+        let only_code = TestEdits { code, owners, ..TestEdits::default() };
+        if self.edits != only_code {
+            return Ok(BTreeSet::new());
+        }
+        let files = only_code.code.iter().map(|(file, _)| name_in(&workspace.root, file));
+        modules::test_targets(workspace, &files.collect(), read)
     }
 
     /// Those of `names` that are suspect. They are the tests of one program at the merge base, which is

@@ -53,11 +53,14 @@ impl TestEdits {
         if let Ok(before) = change.settings_before(&project.settings, workspace) {
             edits.note_settings(workspace, &before, &project.settings);
         }
-        let files = edits.code.iter().map(|(file, _)| file).chain(&edits.data);
-        edits.packages.extend(files.filter_map(|file| package(workspace, file)).map(Into::into));
-        edits.packages.extend(edits.doctests.iter().map(|(name, _)| name.clone()));
+        let files = edits.code.iter().map(|(file, _)| file);
         edits
-            .packages
+            .data_owners
+            .extend(edits.data.iter().filter_map(|file| package(workspace, file)).map(Into::into));
+        edits.owners.extend(files.filter_map(|file| package(workspace, file)).map(Into::into));
+        edits.owners.extend(edits.doctests.iter().map(|(name, _)| name.clone()));
+        edits
+            .owners
             .extend(edits.kits.iter().map(|(_, user)| user.clone()).chain(edits.whole.clone()));
         edits
     }
@@ -114,7 +117,7 @@ impl TestEdits {
             let manifest = ManifestChange::between(old, new);
             if manifest.may_drop_tests() {
                 self.may_drop = true;
-                self.packages.extend(package(workspace, path).map(Into::into));
+                self.owners.extend(package(workspace, path).map(Into::into));
             }
             self.whole
                 .extend(workspace.names().into_iter().filter(|_| manifest.may_weaken_tests()));

@@ -6,7 +6,7 @@ use crate::cargo::{self, Source, Workspace};
 use crate::engine::Engines;
 use crate::harness::Program;
 use crate::judge::Judgement;
-use crate::model::{Engine, Event, Finding, Verdict, count};
+use crate::model::{Engine, Event, Finding, Status, Verdict, count};
 use crate::plan::{self, Candidate, Change, Files, Pool, Suspects};
 use crate::progress::Progress;
 use crate::project::Project;
@@ -54,7 +54,7 @@ impl Session {
         let workspace = Workspace::load_with(&now.workspace.manifest, &now.toolchain, |line| {
             sandbox::on_host(&self.spec, &snapshot.binds(), &folder, line)
         })?;
-        let read = |path: &Path| snapshot.read(&workspace.root.join(path));
+        let read = |path: &Path| snapshot.read_to_mutate(&workspace.root.join(path));
         let candidates = Pool::gather(now, &workspace, &read, None)?.candidates;
         let project = Project {
             toolchain: now.toolchain.clone(),
@@ -163,21 +163,33 @@ impl Base {
 
     /// Builds, and runs the baseline of the suspect tests alone.
     fn prepare(&mut self, candidates: Vec<Candidate>, suspects: &Arc<Suspects>) -> Result<Engines> {
-        let mut prepare = |whole_programs: bool| {
-            let (packages, suspects) = (suspects.packages(), suspects.clone());
+        let Source { workspace, snapshot } = &*self.source;
+        let mut targets =
+            suspects.targets(workspace, &|path| snapshot.read(&workspace.root.join(path)))?;
+        // The user's own arguments may choose targets.
+        targets.retain(|_| self.session.project.settings.options.cargo_arg.is_empty());
+        let mut prepare = |whole_programs: bool, targets| {
+            let (packages, suspects) = (suspects.edits.packages(), suspects.clone());
             let filter = move |program: &Program, names: Vec<String>| {
                 let Program { label, package, is_doctest, files, .. } = program;
                 let kept = suspects.among(label, package.as_deref(), *is_doctest, files, &names);
                 if whole_programs && !kept.is_empty() { names } else { kept }
             };
-            let focus = Focus { packages, filter: Some(Arc::new(filter)) };
+            let focus = Focus { packages, filter: Some(Arc::new(filter)), targets };
             self.session
                 .prepare(&self.source, candidates.clone(), &focus, RunMode::Stored)
                 .map(|it| it.engines)
         };
-        let engines = prepare(false)?;
-        // A test may pass only after others.
-        if engines.baseline.broken.is_empty() { Ok(engines) } else { prepare(true) }
+        let is_narrowed = !targets.is_empty();
+        // A test may pass only after others, or need a program that another target makes Cargo build.
+        // And a target that is asked for by name fails without its required features.
+        match prepare(false, targets) {
+            Ok(engines) if engines.baseline.broken.is_empty() => Ok(engines),
+            Err(error) if !is_narrowed || Status::of(&error) != Some(Status::BaselineFails) => {
+                Err(error)
+            }
+            _ => prepare(true, Default::default()),
+        }
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Focus {
     pub packages: Packages,
     /// Only the tests that this keeps are run, and no package is built that has none of them.
     pub filter: Option<TestFilter>,
+    /// Arguments that choose the targets of those tests, each after its package. None stands for all.
+    pub targets: BTreeSet<(String, String)>,
 }
 
 pub struct Prepared {
@@ -65,7 +67,11 @@ impl Session {
         }
 
         let engines = loop {
-            let builder = self.builder_of(source, &judges.all())?;
+            let mut builder = self.builder_of(source, &judges.all())?;
+            let command = &mut Arc::get_mut(&mut builder).expect("just made").command;
+            let targets =
+                focus.targets.iter().filter(|(package, _)| command.packages.contains(package));
+            command.options.cargo_arg.extend(BTreeSet::from_iter(targets.map(|it| it.1.clone())));
             let error = match self.engines(
                 &builder,
                 graph.clone(),
@@ -73,7 +79,12 @@ impl Session {
                 focus.filter.clone(),
                 mode,
             ) {
-                Err(error) if Status::of(&error) == Some(Status::BaselineFails) => error,
+                Err(error)
+                    if Status::of(&error) == Some(Status::BaselineFails)
+                        && focus.targets.is_empty() =>
+                {
+                    error
+                }
                 result => break result?,
             };
             let optional = &judges.changed | &judges.further;

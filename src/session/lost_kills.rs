@@ -24,7 +24,10 @@ impl Session {
         observed: Option<Observed>,
     ) -> Result<()> {
         let found = self.observed(round, &change.tests, observed).and_then(|observed| {
-            let suspects = Arc::new(Suspects { edits: change.tests.clone(), observed });
+            let suspects = Arc::new(Suspects::new(change.tests.clone(), observed));
+            let exposed =
+                suspects.edits.exposed(&self.project.workspace, &self.project.settings.options)?;
+            untouched.retain(|it| exposed.contains(&it.package));
             Ok((self.killers_at_base(round, &change, &suspects, &untouched)?, suspects))
         });
         let (killers, suspects) = match found {
@@ -43,7 +46,7 @@ impl Session {
             killers.iter().filter_map(|(id, names)| Some((id.clone(), names.first()?.clone()))),
         );
         tally.add_suspects(&untouched, killers.clone(), change.old_tests.is_some());
-        let focus = Focus { packages: suspects.packages(), filter: None };
+        let focus = Focus { packages: suspects.edits.packages(), ..Focus::default() };
         self.judge_open(tally, Round { hints: &hints, ..round }, &focus, &mut |_| {})?;
 
         untouched.retain(|it| tally.is_withheld(it));
@@ -69,7 +72,7 @@ impl Session {
         suspects: &Arc<Suspects>,
         untouched: &[Candidate],
     ) -> Result<Killers> {
-        if suspects.is_empty() {
+        if untouched.is_empty() {
             return Ok(Killers::new());
         }
         let find = || {

@@ -34,8 +34,9 @@ impl Session {
                 self.progress
                     .stage("Checking", "which tests the changed files and settings affect");
                 let focus = Focus {
-                    packages: edits.packages.clone(),
+                    packages: edits.packages(),
                     filter: Some(Arc::new(|_, names| names)),
+                    ..Focus::default()
                 };
                 observe(
                     &self.prepare(round.source, Vec::new(), &focus, RunMode::Stored)?.engines,
@@ -52,7 +53,7 @@ impl Session {
 pub fn if_whole(engines: &Engines, edits: &TestEdits) -> Option<Observed> {
     let Baseline { list, traces, .. } = &engines.baseline;
     let has_run = |test| traces.contains_key(&Batch::of(list, test));
-    let is_whole = edits.packages.is_subset(&engines.builder.command.packages)
+    let is_whole = edits.packages().is_subset(&engines.builder.command.packages)
         && (0..list.tests.len()).all(has_run);
     (is_whole && edits.needs_observing()).then(|| observe(engines, edits))
 }

@@ -372,5 +372,38 @@ fn only_what_an_edited_test_entered_is_built_at_the_merge_base() {
         .filter_map(|it| it.trim().strip_prefix("Building ")?.strip_suffix(" mutants at once"))
         .collect();
     assert_eq!(built, ["112", "2", "2"]);
+    let programs =
+        "find target/nsmut/build/base -type f -executable -name 'subject-*' -o -name 'it-*.d'";
+    assert!(!project.sh(programs).prints("/it-").out.contains("/subject-"));
     assert_eq!(project.report("target/nsmut").misses(), [ALWAYS_EVEN]);
+}
+
+#[test]
+fn a_changed_member_that_turns_on_a_feature_gets_a_build_of_its_own() {
+    let other = MANIFEST.replace("subject", "other")
+        + "[dependencies]\nsubject = { path = '..', features = ['off'] }";
+    let project = Project::with(&[
+        (
+            "Cargo.toml",
+            &format!("{MANIFEST}[features]\noff = []\n[workspace]\nmembers = ['other']"),
+        ),
+        ("tests/it.rs", &format!("#![cfg(not(feature = \"off\"))]\n{TEST}")),
+        ("other/Cargo.toml", &other),
+        (
+            "other/src/lib.rs",
+            &format!(
+                "{LIBRARY}#[test]\nfn old() {{\n    assert!(is_old(200) && !is_old(1));\n}}\n"
+            ),
+        ),
+    ])
+    .committed();
+    project.edit("src/lib.rs", "of(2)", "of(2u32)");
+    project.edit("other/src/lib.rs", "99", "100");
+    assert_eq!(
+        Vec::from_iter(project.run("--since base", 0).verdicts().into_values()),
+        ["killed"; 4]
+    );
+    project.reset();
+    project.edit("other/src/lib.rs", " && !is_old(1)", "");
+    assert_eq!(project.run("--since base", 2).misses(), [OLD_MISSES[0]]);
 }
