@@ -13,6 +13,8 @@ pub struct Footprint {
     pub looked: BTreeSet<PathBuf>,
     /// Those of `looked` that it opened or executed, or tried to.
     pub opened: BTreeSet<PathBuf>,
+    /// Those of `looked` that the host has and the sandbox does not show.
+    pub hidden: BTreeSet<PathBuf>,
     /// The folders whose entries it read.
     pub listed: BTreeSet<PathBuf>,
     /// What it created, changed or deleted, outside writable mounts. A folder stands for all that
@@ -20,7 +22,7 @@ pub struct Footprint {
     pub left: BTreeSet<PathBuf>,
     /// It may have talked to a running service. Without a trace, any job may have.
     pub used_service: bool,
-    /// Nothing is missing from the three lists that take a trace.
+    /// Nothing is missing from the lists that take a trace.
     pub is_complete: bool,
 }
 

@@ -3,7 +3,6 @@
 use super::{Env, Footprint};
 use crate::model::Blocked;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -98,8 +97,6 @@ pub struct Outcome {
     pub usage: Usage,
     /// Sorted and without repeats; empty without [`Job::trace`].
     pub blocked: Vec<Blocked>,
-    /// Files of the host that it looked for and was not shown; empty without [`Job::trace`].
-    pub hidden: BTreeSet<PathBuf>,
     pub footprint: Footprint,
     /// A rename or link failed that would work on the host, so this outcome says nothing. It will
     /// work for the next job that does not [continue](Job::continues) this one.
@@ -116,7 +113,6 @@ impl Outcome {
             stderr: String::new(),
             usage: Usage::default(),
             blocked: Vec::new(),
-            hidden: BTreeSet::new(),
             footprint: Footprint::default(),
             must_repeat: false,
         }

@@ -4,7 +4,6 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
-use std::io::ErrorKind;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -28,6 +27,8 @@ pub enum Content {
     /// That of this host file.
     Of(OsString),
     Link(OsString),
+    /// What `Of` becomes on the way to a worker.
+    Bytes(Vec<u8>),
 }
 
 impl MemoryLayer {
@@ -41,22 +42,31 @@ impl MemoryLayer {
         Ok(file)
     }
 
-    /// Makes the layer that is saved in the file `list`.
-    pub(super) fn fill(list: &Path, folder: &Path) -> Result<()> {
-        let MemoryLayer(entries) = postcard::from_bytes(&fs::read(list)?)?;
-        fs::create_dir_all(folder)?;
+    /// The layer that is saved in the file `list`, with the content of its files. A worker could
+    /// not read them: in its namespace even root has no power over the files of other users.
+    pub(super) fn load(list: &Path) -> Result<MemoryLayer> {
+        let MemoryLayer(mut entries) = postcard::from_bytes(&fs::read(list)?)?;
+        entries.retain_mut(|entry| match &entry.content {
+            // The user may have deleted it since, and may not be allowed to read it.
+            Content::Of(file) => {
+                fs::read(file).map(|it| entry.content = Content::Bytes(it)).is_ok()
+            }
+            _ => true,
+        });
+        Ok(MemoryLayer(entries))
+    }
+
+    pub(super) fn fill(self, folder: &Path) -> Result<()> {
+        let MemoryLayer(entries) = self;
         for LayerEntry { path, content, .. } in &entries {
             let path = folder.join(path);
-            let made = match content {
+            match content {
                 Content::Folder => fs::create_dir_all(&path),
+                Content::Bytes(bytes) => fs::write(&path, bytes),
                 Content::Of(source) => fs::copy(source, &path).map(drop),
                 Content::Link(to) => symlink(to, &path),
-            };
-            // The user may have deleted it since, and may not be allowed to read it.
-            match made.as_ref().map_err(std::io::Error::kind) {
-                Err(ErrorKind::NotFound | ErrorKind::PermissionDenied) => {}
-                _ => made.with_context(|| format!("cannot hold {} in memory", path.display()))?,
             }
+            .with_context(|| format!("cannot hold {} in memory", path.display()))?;
         }
         for entry in entries.iter().filter(|entry| !matches!(entry.content, Content::Link(_))) {
             if let Ok(file) = File::open(folder.join(&entry.path)) {

@@ -1,7 +1,7 @@
 //! The messages between nsmut, a worker and a cell, and the socket that carries them.
 
 use super::mounts::Step;
-use super::{Job, Outcome, View};
+use super::{Job, MemoryLayer, Outcome, View};
 use nix::errno::Errno;
 use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg};
 use serde::de::DeserializeOwned;
@@ -30,7 +30,7 @@ pub struct Layout {
     pub dispensable: BTreeSet<PathBuf>,
 }
 
-/// To a worker, with a socket: fork a cell that listens there.
+/// To a worker, with [`NewLayers`] and a socket: fork a cell that listens there.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct NewCell {
     pub view: View,
@@ -38,6 +38,13 @@ pub struct NewCell {
     /// Paths that must be plain files on one file system, with the folders above them.
     pub joined: BTreeSet<PathBuf>,
     pub service: Option<ServiceFiles>,
+}
+
+/// Changes to the memory layers that a worker holds, each by the file that lists it.
+#[derive(Default, Serialize, Deserialize)]
+pub struct NewLayers {
+    pub added: Vec<(PathBuf, MemoryLayer)>,
+    pub removed: Vec<PathBuf>,
 }
 
 /// The worker keeps what each service's `prepare` made, by the service's number.

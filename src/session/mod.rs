@@ -11,6 +11,7 @@ mod observe;
 mod run;
 mod shell;
 mod tally;
+mod withheld;
 
 pub use run::{Ended, RunMode};
 pub use shell::attach_live;

@@ -47,6 +47,7 @@ impl Session {
         let early_end = EarlyEnd::new(self.spec.cancel.clone(), started, budget);
         let mut tally = Tally::new(&self.project, self.progress.clone(), early_end.clone())?;
         let result = self.judge(&mut tally, mode);
+        self.warn_of_secret_in_build();
         let is_idle =
             result.as_ref().is_err_and(|it| Status::of(it) == Some(Status::NothingTested));
         let (run, stored) = tally.end(result.is_ok() || is_idle, started);
@@ -127,6 +128,7 @@ impl Session {
             let sets_aside =
                 self.project.settings.options.skip_failing_tests || has_only_further_failures;
             engines.baseline.distrust(&tally.flaky);
+            self.warn_of_withheld(&engines);
             engines.baseline.accept(sets_aside, &self.progress)?;
             inspect(&engines);
             tally.advice.learn(&engines, &tally.candidates)?;

@@ -1,10 +1,10 @@
 //! The project as it was when the run began. The user may go on editing, and is never written to.
-#![allow(dead_code)]
 
 mod copy;
 mod inventory;
 mod layer;
 mod links;
+mod mounts;
 mod stamp;
 mod uncopied;
 mod withheld;
@@ -12,7 +12,7 @@ mod withheld;
 pub use layer::Layer;
 pub use stamp::stamp;
 
-use crate::sandbox::{Env, Mount, Secrets};
+use crate::sandbox::{Env, Secrets};
 use anyhow::Result;
 use inventory::{EntryKind, Inventory, ProjectEntry};
 use rayon::prelude::*;
@@ -101,7 +101,7 @@ impl Snapshot {
         let files: Vec<_> = hashes.into_keys().cloned().collect();
         let uncopied = uncopied::save(&inventory, folder, &folder.with_extension("uncopied"))?;
         // What was public in an earlier version may be a secret now.
-        if subject.instead.is_empty() {
+        if subject.instead.is_empty() || subject.secrets.is_empty() {
             withheld::gather_secrets(&inventory, subject);
         }
         let Inventory { roots, mut shown, ignored, .. } = inventory;
@@ -119,15 +119,6 @@ impl Snapshot {
             digest: all.finalize(),
             code_digest: code.finalize(),
         })
-    }
-
-    /// The mounts that show the project itself, where no copy is needed.
-    pub fn live(subject: &Subject) -> Vec<Mount> {
-        let inventory = Inventory::of(subject);
-        withheld::gather_secrets(&inventory, subject);
-        let linked = inventory.shown.iter().filter(|path| !inventory.covers(path));
-        let parts = inventory.roots.iter().chain(linked).chain(&subject.git_dir);
-        parts.map(|at| mount(at, vec![at.clone()])).collect()
     }
 
     pub fn rust_files(&self) -> &[PathBuf] {
@@ -174,67 +165,6 @@ impl Snapshot {
     /// The folders that are copied.
     pub fn roots(&self) -> &[PathBuf] {
         &self.roots
-    }
-
-    /// What Cargo needs to resolve the project, each with the place where it belongs.
-    pub fn binds(&self) -> Vec<(PathBuf, PathBuf)> {
-        let copies = self.roots.iter().map(|root| (self.copy_of(root), root.clone()));
-        copies.chain(self.ignored_for_cargo.iter().map(|it| (it.clone(), it.clone()))).collect()
-    }
-
-    /// The project with `folder` writable, since Cargo may have to write the lock file there.
-    pub fn mounts_to_resolve(&self, folder: &Path) -> Vec<Mount> {
-        let (inner, mut mounts): (Vec<_>, _) = self
-            .mounts(None)
-            .into_iter()
-            .partition(|it| it.at().starts_with(folder) && it.at() != folder);
-        mounts.push(Mount::Writable { at: folder.into(), folder: self.copy_of(folder) });
-        let ignored = self.ignored_for_cargo.iter().filter(|path| path.starts_with(folder));
-        mounts.extend(ignored.map(|at| Mount::ReadOnly { at: at.clone(), source: at.clone() }));
-        mounts.extend(inner);
-        mounts
-    }
-
-    /// The mounts that show a build the project at its real path, with the files of `layer` on top.
-    pub fn mounts(&self, layer: Option<&Layer>) -> Vec<Mount> {
-        self.stack(layer, |_, uncopied| {
-            (None, uncopied.ignored_for_builds.iter().cloned().collect())
-        })
-    }
-
-    /// The same for a test, which sees the modes and times that the project itself has.
-    pub fn test_mounts(&self, layer: Option<&Layer>) -> Vec<Mount> {
-        self.stack(layer, |root, uncopied| {
-            let dated =
-                Some(under(&self.folder.with_extension(DATED), root)).filter(|it| it.is_dir());
-            (
-                Some(uncopied.folders.clone()),
-                uncopied.ignored.iter().cloned().chain(dated).collect(),
-            )
-        })
-    }
-
-    /// `around` gives what lies above `layer` in a root, and what between that and the copy.
-    fn stack(
-        &self,
-        layer: Option<&Layer>,
-        around: impl Fn(&Path, &Uncopied) -> (Option<PathBuf>, Vec<PathBuf>),
-    ) -> Vec<Mount> {
-        let changed = |at: &Path| layer.map(|layer| layer.path_of(at)).filter(|top| top.is_dir());
-        let copies = self.roots.iter().map(|root| {
-            let (above, below) = around(root, &self.uncopied[root]);
-            let layers = above.into_iter().chain(changed(root)).chain(below);
-            mount(root, layers.chain([self.copy_of(root)]).collect())
-        });
-        let shown = |at: &PathBuf| mount(at, changed(at).into_iter().chain([at.clone()]).collect());
-        copies.chain(self.shown.iter().map(shown)).collect()
-    }
-}
-
-fn mount(at: &Path, layers: Vec<PathBuf>) -> Mount {
-    match &layers[..] {
-        [file] if file.is_file() => Mount::ReadOnly { at: at.into(), source: file.clone() },
-        _ => Mount::Throwaway { at: at.into(), layers },
     }
 }
 

@@ -109,5 +109,8 @@ fn what_a_job_makes_for_itself_was_not_kept_from_it() {
     assert_eq!((outcome.exit, outcome.blocked), (Exit::Code(0), vec![]));
 
     let outcome = rig.run(&rig.traced(&format!("test -e {}/a", text(&host))));
-    assert_eq!((outcome.blocked, outcome.hidden), (vec![], [host.path().join("a")].into()));
+    assert_eq!(
+        (outcome.blocked, outcome.footprint.hidden),
+        (vec![], [host.path().join("a")].into())
+    );
 }

@@ -3,6 +3,7 @@
 mod attach;
 mod cancel;
 mod cargo_config;
+mod complete;
 mod doctor;
 mod environment;
 mod layout;
@@ -19,17 +20,16 @@ pub use environment::{environment, own_variables, withheld};
 pub use on_host::{ARG0 as ON_HOST_ARG0, main as on_host_main, on_host};
 pub use remedy::limit_to_blame;
 
-use super::wire::{self, Ceiling, Done, JobRole, Missing, Need, NewCell, Reply};
+use super::wire::{self, Ceiling, Done, JobRole, NewCell, NewLayers, Reply};
 use super::{
-    BOARD_BYTES, Exit, Job, Limits, Outcome, SHARED, Secrets, Service, Spec, View, worker,
+    BOARD_BYTES, Job, Limits, MemoryLayer, Mount, Outcome, Secrets, Service, Spec, View, worker,
 };
-use crate::model::{Blocked, BlockedKind};
 use anyhow::{Context, Result, anyhow, bail};
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::net::Shutdown;
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::{net::UnixStream, process::CommandExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -53,6 +53,8 @@ pub struct Sandbox {
 struct WorkerProcess {
     process: Child,
     socket: Arc<UnixStream>,
+    /// The lists of the memory layers that it holds.
+    in_memory: BTreeSet<PathBuf>,
 }
 
 impl Sandbox {
@@ -61,7 +63,7 @@ impl Sandbox {
         services::check(&spec.services)?;
         let layout = layout::layout(spec)?;
         let start = || {
-            let worker = WorkerProcess::spawn(&spec.program)?;
+            let mut worker = WorkerProcess::spawn(&spec.program)?;
             spec.cancel.register(&worker.socket)?;
             wire::send(&worker.socket, &layout, &[])?;
             let board =
@@ -109,48 +111,6 @@ impl Sandbox {
             .and_then(|cell| self.finish(cell, tell))
             .and_then(|done| self.complete(done, view, job));
         self.cancel.check(outcome)
-    }
-
-    /// Adds what only the host can tell.
-    fn complete(&mut self, done: Done, view: &View, job: &Job) -> Result<Outcome> {
-        let Done { mut outcome, missing, renames, .. } = done;
-        for Missing { path, need } in missing.into_iter().filter(|it| was_hidden(it, view)) {
-            // Cargo does without its credentials and its bookkeeping.
-            let is_cargos = Path::new(&path).starts_with(tools::cargo_home());
-            outcome.hidden.extend((!is_cargos).then(|| path.clone().into()));
-            let attempt = Blocked { kind: BlockedKind::File, target: path };
-            outcome.blocked.extend((need != Need::Glance).then_some(attempt));
-        }
-        for attempt in &mut outcome.blocked {
-            attempt.target = self.secrets.redact(&attempt.target);
-        }
-        outcome.blocked.sort();
-        outcome.blocked.dedup();
-        if job.is_compiler {
-            outcome.stdout = self.secrets.redact_compiler(&outcome.stdout, true);
-            outcome.stderr = self.secrets.redact_compiler(&outcome.stderr, false);
-        } else {
-            outcome.stdout = self.secrets.redact(&outcome.stdout);
-            outcome.stderr = self.secrets.redact(&outcome.stderr);
-        }
-        let footprint = &mut outcome.footprint;
-        // Footprints are stored, and a job may name a file after a secret.
-        for paths in [&mut footprint.looked, &mut footprint.opened, &mut footprint.listed] {
-            let has_secret =
-                |path: &PathBuf| self.secrets.touch(path.as_os_str().as_encoded_bytes());
-            footprint.is_complete &= paths.extract_if(.., has_secret).count() == 0;
-        }
-        footprint.used_service =
-            !self.running.is_empty() && (footprint.used_service || footprint.sees([SHARED]));
-        for rename in renames.iter().filter(|_| view.is_throwaway()) {
-            for path in renames::to_join(rename, view).into_iter().flatten() {
-                outcome.must_repeat |= self.joined.insert(path);
-            }
-        }
-        if outcome.exit != Exit::Code(0) {
-            outcome.stderr += &self.obituary()?;
-        }
-        Ok(outcome)
     }
 
     fn order(&mut self, view: &View, role: JobRole, job: &Job) -> Result<(NewCell, UnixStream)> {
@@ -201,12 +161,20 @@ impl WorkerProcess {
         command.stdin(OwnedFd::from(far)).stdout(Stdio::null()).stderr(Stdio::null());
         let process =
             command.spawn().with_context(|| format!("cannot run {}", program.display()))?;
-        Ok(WorkerProcess { process, socket: socket.into() })
+        Ok(WorkerProcess { process, socket: socket.into(), in_memory: BTreeSet::new() })
     }
 
-    fn new_cell(&self, request: &NewCell) -> Result<UnixStream> {
+    fn new_cell(&mut self, request: &NewCell) -> Result<UnixStream> {
+        let mut layers = NewLayers::default();
+        for list in request.view.mounts.iter().flat_map(Mount::layers) {
+            if !self.in_memory.contains(list) && list.is_file() {
+                layers.added.push((list.clone(), MemoryLayer::load(list)?));
+                layers.removed.extend(self.in_memory.extract_if(.., |list| !list.exists()));
+                self.in_memory.insert(list.clone());
+            }
+        }
         let (socket, far) = UnixStream::pair()?;
-        wire::send(&self.socket, request, &[far.as_raw_fd()])
+        wire::send(&self.socket, &(request, layers), &[far.as_raw_fd()])
             .context("cannot reach the sandbox's worker")?;
         drop(far);
         next_reply(&socket)?;
@@ -237,15 +205,4 @@ fn ceiling(limits: &Limits) -> Ceiling {
         disk: limits.disk.and_then(|bytes| above(bytes, 4 << 30)),
         tasks: limits.tasks.and_then(|tasks| above(tasks, 4096)),
     }
-}
-
-/// Would the call have found its file on the host? What a view leaves out of the project is not a wall.
-fn was_hidden(missing: &Missing, view: &View) -> bool {
-    let path = Path::new(&missing.path);
-    let needed = if missing.need == Need::Folder { path.parent().unwrap_or(path) } else { path };
-    // A link in the project may lead out of it.
-    needed
-        .canonicalize()
-        .and_then(|real| Ok((real.metadata()?, real)))
-        .is_ok_and(|(file, real)| view.mount_of(&real).is_none() || file.file_type().is_fifo())
 }

@@ -42,7 +42,7 @@ impl Sandbox {
 
     /// A cell for a service, or for its `prepare`, with the job under way.
     pub(super) fn service_cell(
-        &self,
+        &mut self,
         view: &View,
         files: ServiceFiles,
         order: (JobRole, &Job),

@@ -2,8 +2,8 @@
 
 use super::{etc, sys};
 use crate::sandbox::mounts::{Step, TreeBuilder, What, bind, resolve, seal, tmpfs};
-use crate::sandbox::wire::{Layout, NewCell, ServiceFiles};
-use crate::sandbox::{BIN, BOARD, BOARD_BYTES, HOME, MemoryLayer, Mount, SHARED, View};
+use crate::sandbox::wire::{Layout, NewCell, NewLayers, ServiceFiles};
+use crate::sandbox::{BIN, BOARD, BOARD_BYTES, HOME, Mount, SHARED, View};
 use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -74,16 +74,14 @@ impl BaseMounts {
     }
 
     /// Makes what a cell needs and must outlive it.
-    pub fn provide_for(&mut self, request: &NewCell) -> Result<()> {
-        for list in request.view.mounts.iter().flat_map(Mount::layers) {
-            if !self.in_memory.contains_key(list) && list.is_file() {
-                for (_, outdated) in self.in_memory.extract_if(.., |list, _| !list.exists()) {
-                    fs::remove_dir_all(outdated)?;
-                }
-                let folder = tempfile::tempdir_in(BASE)?.keep();
-                MemoryLayer::fill(list, &folder)?;
-                self.in_memory.insert(list.clone(), folder);
-            }
+    pub fn provide_for(&mut self, request: &NewCell, layers: NewLayers) -> Result<()> {
+        for (list, layer) in layers.added {
+            let folder = tempfile::tempdir_in(BASE)?.keep();
+            layer.fill(&folder)?;
+            self.in_memory.insert(list, folder);
+        }
+        for outdated in layers.removed.iter().filter_map(|list| self.in_memory.remove(list)) {
+            fs::remove_dir_all(outdated)?;
         }
         if let Some(ServiceFiles::Make(service)) = request.service {
             let folder = BaseMounts::prepared(service);

@@ -90,9 +90,9 @@ fn fork_cells(socket: &UnixStream, base: &mut BaseMounts) -> Result<()> {
     let own_pids = File::open("/proc/self/ns/pid")?;
     reap_children_unasked(true);
     loop {
-        let (request, mut fds) = wire::receive::<NewCell>(socket)?;
+        let ((request, layers), mut fds) = wire::receive::<(NewCell, _)>(socket)?;
         let line = UnixStream::from(fds.pop().context("a request for a cell has no socket")?);
-        if let Err(error) = base.provide_for(&request) {
+        if let Err(error) = base.provide_for(&request, layers) {
             wire::send(&line, &Reply::Failed(format!("{error:#}")), &[])?;
             continue;
         }

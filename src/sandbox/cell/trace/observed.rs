@@ -95,7 +95,7 @@ impl Observed {
         let is_complete = self.is_traced && !self.has_gaps;
         let used_service = self.has_talked || !is_complete;
         let footprint =
-            Footprint { looked, opened, listed, used_service, is_complete, left: [].into() };
+            Footprint { looked, opened, listed, used_service, is_complete, ..Footprint::default() };
         let outcome = Outcome { footprint, blocked: self.blocked.into_iter().collect(), ..outcome };
         let (missing, renames) = (self.missing, self.renames);
         Done { outcome, missing, renames, ran_woven_code, is_dirty: true }
