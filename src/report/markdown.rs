@@ -21,6 +21,9 @@ pub fn write(report: &Report, most_bytes: usize, out: &mut impl Write) -> io::Re
         page += &format!("**{caveat}**\n\n");
     }
     page += &format!("{}.\n", words::counts(report));
+    page.extend(
+        words::left_out(report).map(|it| format!("\n{}\n", text::without_commands(&span(&it)))),
+    );
     let sections = digest::sections(report);
     for (index, one) in sections.iter().enumerate() {
         let room = most_bytes.saturating_sub(page.len() + RESERVE);

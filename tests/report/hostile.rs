@@ -66,6 +66,7 @@ pub fn runs(count: usize) -> Vec<Run> {
         let mut run = run_of(mutants, &[a, b, c].join("\n"));
         let report = &mut run.report;
         (report.git_prefix, report.tests, report.kill_matrix) = (prefix, vec![test], true);
+        report.left_out = vec![LeftOut { file: file.clone(), reason: Reason::Skipped }];
         report.unchecked = vec![Lines::new(&file, 1, 2)];
         run
     });

@@ -130,6 +130,8 @@ pub fn varied() -> Run {
     let report = &mut run.report;
     (report.kill_matrix, report.of_change, report.git_prefix) = (true, true, "my shop/".into());
     report.unchecked = vec![Lines { reason: Reason::Excluded, ..Lines::new("src/lib.rs", 9, 9) }];
+    let left_out = [("src/ffi.rs", Reason::Skipped), ("src/tests.rs", Reason::TestCode)];
+    report.left_out = left_out.map(|(file, reason)| LeftOut { file: file.into(), reason }).into();
     report.timings = vec![
         Timing { stage: "build".into(), seconds: 1.5, wall: Some(1.5) },
         Timing { stage: "switched mutants".into(), seconds: 2.5, wall: Some(1.25) },

@@ -58,6 +58,16 @@ fn an_incomplete_run_says_so_and_calls_no_test_idle() {
 }
 
 #[test]
+fn a_whole_run_names_the_files_without_a_mutant_but_for_test_code() {
+    let mut run = varied();
+    run.report.of_change = false;
+    let (out, _) = output(&mut child(|| watch(&run)));
+    for page in [out, render(report::Format::Markdown, &run)] {
+        assert!(page.contains("No mutant in 1 file: src/ffi.rs (skipped)"), "{page}");
+    }
+}
+
+#[test]
 fn a_shard_does_not_list_the_lines_that_it_left_to_others() {
     let mut run = varied();
     run.report.unchecked[0].reason = Reason::NotTried;

@@ -22,6 +22,7 @@ pub struct Data<'a> {
     knows_all_killers: bool,
     timings: Vec<[String; 3]>,
     unchecked: Vec<(Cow<'a, str>, usize, usize, &'static str)>,
+    left_out: Vec<(Cow<'a, str>, &'static str)>,
     suggested: &'static str,
     /// Name, class and meaning.
     verdicts: [(Verdict, &'static str, &'static str); Verdict::ALL.len()],
@@ -122,6 +123,11 @@ impl<'a> Data<'a> {
             knows_all_killers: digest::knows_all_killers(report),
             timings: words::timings(report),
             unchecked: unchecked.collect(),
+            left_out: report
+                .left_out
+                .iter()
+                .map(|it| (text::line(&it.file), it.reason.text()))
+                .collect(),
             suggested: words::SUGGESTED,
             verdicts: Verdict::ALL
                 .map(|verdict| (verdict, class(verdict), words::meaning(verdict))),

@@ -13,29 +13,16 @@ use std::time::{Duration, Instant};
 
 /// The terminal or log during a run. Stages, warnings and progress go to standard error; misses
 /// and the summary to standard output.
+#[derive(Default)]
 pub struct Console {
-    started: Instant,
+    /// When it first heard of this run.
+    started: Option<Instant>,
     budget: Option<Duration>,
     meter: Meter,
     gauge: Gauge,
     misses: Misses,
     is_aside: bool,
     messages: Option<Messages>,
-}
-
-impl Default for Console {
-    fn default() -> Console {
-        let (budget, meter, gauge, misses) = Default::default();
-        Console {
-            started: Instant::now(),
-            budget,
-            meter,
-            gauge,
-            misses,
-            is_aside: false,
-            messages: None,
-        }
-    }
 }
 
 impl Console {
@@ -55,7 +42,7 @@ impl Console {
     }
 
     pub fn event(&mut self, event: &Event) {
-        let now = self.started.elapsed();
+        let now = self.now();
         match event {
             Event::Stage { verb, detail } => {
                 self.end_burst();
@@ -66,7 +53,7 @@ impl Console {
             Event::Progress { done, total } => self.meter.steps(now, *done, *total),
             Event::TestOutput(output) => super::echo(output),
             Event::Planned { mutants } => self.meter.plan(*mutants),
-            Event::Judged { judged, source } => self.judged(judged, source),
+            Event::Judged { judged, source } => self.judged(now, judged, source),
             Event::Warning(message) => self.status(&labelled(WARN, "warning", message)),
         }
     }
@@ -75,7 +62,8 @@ impl Console {
     pub fn tick(&mut self) {
         let due = self.misses.tick();
         self.result(&due);
-        let reading = self.meter.read(self.started.elapsed(), self.budget);
+        let now = self.now();
+        let reading = self.meter.read(now, self.budget);
         if let Some(Reading { verb, text, .. }) = reading.and_then(|it| self.gauge.show(it)) {
             self.status(&format!("{GOOD}{verb:>12}{GOOD:#} {text}\n"));
         }
@@ -92,15 +80,19 @@ impl Console {
     /// Call last in each run, however it ended. The console is then ready for another.
     pub fn finish(&mut self, ending: &anyhow::Result<Status>) {
         (self.meter, self.gauge, self.misses) = Default::default();
-        self.started = Instant::now();
+        self.started = None;
         let error = ending.as_ref().err().map(|error| format!("{error:#}"));
         let success = matches!(ending, Ok(Status::Passed));
         self.message(|messages| messages.finished(success, error.as_deref()));
     }
 
-    fn judged(&mut self, judged: &Judged, source: &Arc<str>) {
+    fn now(&mut self) -> Duration {
+        self.started.get_or_insert_with(Instant::now).elapsed()
+    }
+
+    fn judged(&mut self, now: Duration, judged: &Judged, source: &Arc<str>) {
         self.message(|messages| messages.judged(judged, source));
-        let earlier = self.meter.record(self.started.elapsed(), judged);
+        let earlier = self.meter.record(now, judged);
         if judged.finding.is_new_miss() && earlier != Some(judged.finding.verdict) {
             let due = self.misses.add(judged, source);
             self.result(&due);

@@ -22,6 +22,7 @@ pub fn render(report: &Report, html: &Path, timings: bool) -> String {
         }
         styled += "\n";
     }
+    styled.extend(words::left_out(report).map(|it| fitted(&it) + "\n"));
     let caveat_style = if report.complete { DIM } else { BAD };
     for caveat in words::caveats(report) {
         styled += &format!("{caveat_style}{}{caveat_style:#}\n", text::line(&caveat));

@@ -77,3 +77,7 @@ onPage("varied", "a run of a change names lost killers and unjudged lines", asyn
   await page.keyboard.type("2");
   await sees(".unchecked [title='Changed, but not judged: excluded by a filter']", "9");
 });
+
+onPage("varied", "the first page lists every file without a mutant", ({ sees }) =>
+  sees("#detail", /Files without a mutant.*src\/ffi.rs: skipped.*src\/tests.rs: test code/),
+);

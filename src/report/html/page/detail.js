@@ -85,6 +85,7 @@ function runDetail() {
   const versions = [["nsmut", nsmut], ["rustc", rustc], ["commit", commit?.slice(0, 12)]].filter(([, value]) => value);
   const lines = ([path, first, last, reason]) =>
     [make("code", null, `${path}:${first}${last > first ? `-${last}` : ""}`), `: ${reason}`];
+  const file = ([path, reason]) => [make("code", null, wrappable(path)), `: ${reason}`];
   const timings = make("div.pairs.timings", null, run.timings.flat().map((cell) => make("span", null, cell)));
   const keys = KEYS.map(([names, does]) => [names.split(" ").flatMap((name) => [make("kbd", null, name), " "]), does]);
   return [
@@ -92,6 +93,7 @@ function runDetail() {
     make("h2", null, `Score: ${run.score}`),
     make("p", null, `${run.counts}.`),
     run.unchecked.length > 0 && part("Changed lines that were not judged", bullets(run.unchecked.map(lines))),
+    run.leftOut.length > 0 && part("Files without a mutant", folded(run.leftOut, file)),
     part("Keys", pairs(keys)),
     part("Timings", timings),
     part("Versions", pairs(versions)),
