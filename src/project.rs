@@ -7,12 +7,15 @@ use crate::model::Stop;
 use crate::sandbox::{self, Env, Secrets, Spec};
 use crate::snapshot::{Subject, normal};
 use anyhow::Result;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 pub struct Project {
     pub toolchain: Toolchain,
     pub workspace: Workspace,
     pub cargo_config: cargo::Config,
+    /// The triple that tests are built for.
+    target: String,
     pub git: Option<Git>,
     pub settings: Settings,
     /// Where the results go.
@@ -41,8 +44,20 @@ impl Project {
                 format!("the output folder {} holds the project's source", output.display());
             return Err(Stop::usage(message).help("give -o a folder of its own").into());
         }
-        let (cargo_config, git) = (cargo::Config::of(&folder), Git::around(&workspace.root));
-        Ok(Project { toolchain, workspace, cargo_config, git, settings, output, only: Vec::new() })
+        let cargo_args = &settings.options.cargo_arg;
+        let cargo_config = cargo::Config::of(&manifest.with_file_name(""), cargo_args);
+        let (toolchain, git) = (toolchain.configured(&cargo_config)?, Git::around(&workspace.root));
+        let target = cargo_config.target(&toolchain, cargo_args)?;
+        Ok(Project {
+            toolchain,
+            workspace,
+            cargo_config,
+            target,
+            git,
+            settings,
+            output,
+            only: Vec::new(),
+        })
     }
 
     pub fn checkout(&self) -> &Path {
@@ -59,11 +74,22 @@ impl Project {
     }
 
     pub fn target(&self) -> String {
-        self.cargo_config.target(&self.toolchain, &self.settings.options.cargo_arg)
+        self.target.clone()
     }
 
     pub fn runner(&self) -> Vec<String> {
-        self.cargo_config.runner(&self.toolchain, &self.target())
+        self.cargo_config.runner(&self.toolchain, &self.target)
+    }
+
+    /// What Cargo is told to build and run with, as far as the sandbox might not show it.
+    fn tools(&self) -> impl Iterator<Item = PathBuf> {
+        let named = self.toolchain.replacements().cloned().chain(self.runner().into_iter().take(1));
+        let named = named.chain(self.cargo_config.linker(&self.target)).map(PathBuf::from);
+        let is_program = |path: &PathBuf| {
+            path.is_absolute()
+                && path.metadata().is_ok_and(|it| it.is_file() && it.mode() & 0o111 != 0)
+        };
+        named.filter(is_program).chain(self.toolchain.second_sysroot())
     }
 
     pub fn subject(&self) -> Subject {
@@ -107,9 +133,10 @@ impl Project {
             .seed
             .iter()
             .map(|(at, source)| Ok((at.clone(), existing("seed", source)?)));
-        let vendored = self.cargo_config.vendored().into_iter().filter(|it| !it.starts_with(root));
+        let for_cargo = self.cargo_config.vendored().into_iter().chain(self.tools());
+        let for_cargo = for_cargo.filter(|it| !it.starts_with(root));
         Ok(Spec {
-            read: read.chain(vendored.map(Ok)).collect::<Result<_, _>>()?,
+            read: read.chain(for_cargo.map(Ok)).collect::<Result<_, _>>()?,
             cargo_configs: self
                 .cargo_config
                 .paths()

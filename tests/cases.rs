@@ -18,6 +18,11 @@ struct Case {
     about: String,
     /// Shell commands, run first in a copy of the folder.
     setup: Option<String>,
+    /// A shell command. Where it fails, the case shows as ignored.
+    needs: Option<String>,
+    /// For the setup and for nsmut.
+    #[serde(default)]
+    env: BTreeMap<String, String>,
     /// The subfolder to run in.
     dir: Option<PathBuf>,
     #[serde(default)]
@@ -48,27 +53,36 @@ fn main() {
     let mut trials = Vec::new();
     for folder in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap() {
         let folder = folder.unwrap().path();
+        let works = |it| Command::new("sh").args(["-c", it]).output().unwrap().status.success();
+        let is_ignored = !read(&folder).needs.as_deref().is_none_or(works);
         for engine in ["auto", "rebuild"] {
             let (name, folder) =
                 (folder.file_name().unwrap().display().to_string(), folder.clone());
-            trials.push(Trial::test(format!("{name}::{engine}"), move || {
-                check(&folder, engine);
-                Ok(())
-            }));
+            trials.push(
+                Trial::test(format!("{name}::{engine}"), move || {
+                    check(&folder, engine);
+                    Ok(())
+                })
+                .with_ignored_flag(is_ignored),
+            );
         }
     }
     trials.sort_by_key(|trial| trial.name().to_owned());
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
+fn read(folder: &Path) -> Case {
+    toml::from_str(&fs::read_to_string(folder.join("case.toml")).unwrap()).unwrap()
+}
+
 fn check(folder: &Path, engine: &str) {
-    let case: Case =
-        toml::from_str(&fs::read_to_string(folder.join("case.toml")).unwrap()).unwrap();
+    let case = read(folder);
     let scratch = tempfile::tempdir().unwrap();
     let (project, output) = (scratch.path().join("project"), scratch.path().join("out"));
     assert!(Command::new("cp").arg("-a").args([folder, &project]).status().unwrap().success());
     let setup = in_clean_environment("sh")
         .args(["-ec", case.setup.as_deref().unwrap_or("")])
+        .envs(&case.env)
         .current_dir(&project)
         .status();
     assert!(setup.unwrap().success());
@@ -86,6 +100,7 @@ fn check(folder: &Path, engine: &str) {
     let run = nsmut
         .arg(&output)
         .args(&case.args)
+        .envs(&case.env)
         .current_dir(project.join(case.dir.clone().unwrap_or_default()))
         .output()
         .unwrap();

@@ -38,15 +38,6 @@ pub fn feature_args(options: &Options) -> Vec<String> {
 
 /// Those arguments of `cargo test` that say how to build, and not which tests to run.
 pub fn for_any_build(args: &[String]) -> Vec<&String> {
-    let with_value = ["--features", "-F", "--target", "--profile", "--config", "-Z"];
-    let alone =
-        ["--release", "-r", "--all-features", "--no-default-features", "--ignore-rust-version"];
-    let counts = |(at, arg): &(usize, &String)| {
-        let follows =
-            at.checked_sub(1).is_some_and(|before| with_value.contains(&args[before].as_str()));
-        follows
-            || alone.contains(&arg.as_str())
-            || with_value.iter().any(|name| arg.starts_with(name))
-    };
-    args.iter().enumerate().filter(counts).map(|(_, arg)| arg).collect()
+    let flags = ["--target=", "--config=", "-Z", "--ignore-rust-version"];
+    args.iter().filter(|arg| flags.iter().any(|flag| arg.starts_with(flag))).collect()
 }

@@ -5,6 +5,7 @@ use crate::board;
 use crate::sandbox::{BIN, BOARD};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -25,10 +26,12 @@ pub const SETTINGS: &str = "NSMUT_SHIM";
 pub const CAPTURED: &str = "nsmut-captured ";
 /// The project stands again under this folder, with woven files in place of the pristine ones.
 pub const MIRROR: &str = "/nsmut/mirror";
-/// In the target folder: the command of each [`super::Unit`], named by its stem.
+/// In the target folder: the command of each [`super::Unit`], by its [`unit_name`].
 pub const RECORDS: &str = "nsmut-units";
 /// In the target folder: the files that build scripts wrote into their packages, by absolute path.
 pub const GENERATED: &str = "nsmut-generated";
+/// In the target folder: the incremental cache of each unit, by its [`unit_name`].
+pub const INCREMENTAL: &str = "nsmut-incremental";
 /// In the target folder: the crate that woven code calls.
 pub const RUNTIME: &str = "libnsmut_runtime.rlib";
 
@@ -61,6 +64,10 @@ pub struct ShimSettings {
     pub began: SystemTime,
     pub members: Vec<PathBuf>,
     pub target_dir: PathBuf,
+    /// The project's rustc wrapper, whose place the shim has taken.
+    pub wrapper: Option<String>,
+    /// The files and folders of the project that build scripts write.
+    pub written: BTreeSet<PathBuf>,
 }
 
 pub fn path(alias: &str) -> String {
@@ -112,11 +119,28 @@ fn is_of_member(launch: &Launch, settings: &ShimSettings) -> bool {
     launch.env.get("CARGO_MANIFEST_DIR").is_some_and(|dir| settings.members.contains(&dir.into()))
 }
 
+/// `CRATE-HASH`. Newer Cargo names some outputs without the hash, in the folder `HASH/out`.
+pub fn unit_name(rustc: &Launch) -> Result<String> {
+    let stem = rustc.stem().context("no crate name")?;
+    Ok(name_in(Path::new(rustc.value("--out-dir").context("no --out-dir")?), &stem))
+}
+
+/// The [`unit_name`] of an output with this stem in this folder.
+pub fn name_in(folder: &Path, stem: &str) -> String {
+    match folder.parent().and_then(Path::file_name) {
+        Some(hash) if folder.ends_with("out") && !stem.contains('-') => {
+            format!("{stem}-{}", hash.display())
+        }
+        _ => stem.into(),
+    }
+}
+
 fn compile(mut launch: Launch) -> Result<()> {
+    let settings = settings(&launch)?;
+    launch.command.splice(0..0, settings.wrapper.clone());
     if !is_compilation(&launch) {
         return exec(&launch);
     }
-    let settings = settings(&launch)?;
     if settings.style != Style::Plain {
         launch.remove(&["-C debuginfo", "-C split-debuginfo"]);
         if launch.value("-C strip").is_none() {
@@ -126,15 +150,16 @@ fn compile(mut launch: Launch) -> Result<()> {
     if is_of_member(&launch, &settings) {
         let stem = launch.stem().context("no crate name")?;
         let records = settings.target_dir.join(RECORDS);
-        if !settings.incremental {
-            launch.remove(&["-C incremental"]);
+        // Cargo turns it off for a release profile, and where CI is thought to build only once.
+        launch.remove(&["-C incremental"]);
+        if settings.incremental {
+            let cache = settings.target_dir.join(INCREMENTAL).join(unit_name(&launch)?);
+            launch.push(["-C".into(), format!("incremental={}", cache.display())]);
         }
         launch.push(CAP_LINTS);
         fs::create_dir_all(&records)?;
-        fs::write(records.join(&stem), serde_json::to_vec(&launch)?)?;
-        if launch.env.contains_key("OUT_DIR") {
-            keep_generated(&launch, &settings)?;
-        }
+        fs::write(records.join(unit_name(&launch)?), serde_json::to_vec(&launch)?)?;
+        keep_generated(&settings)?;
         if settings.style == Style::Woven && !stem.starts_with("build_script_") {
             read_from_mirror(&mut launch, &settings.target_dir.join(RUNTIME))?;
         }
@@ -151,28 +176,22 @@ fn compile(mut launch: Launch) -> Result<()> {
     exec(&launch)
 }
 
-/// What a build script writes into its package is gone with the build's view, while Cargo will not
-/// run the script again. So it is kept for later views, and shown in this build's mirror.
-fn keep_generated(launch: &Launch, settings: &ShimSettings) -> Result<()> {
-    let package = launch.env.get("CARGO_MANIFEST_DIR").context("no package")?;
-    let walk = walkdir::WalkDir::new(package).into_iter();
-    let walk = walk.filter_entry(|it| it.path() != settings.target_dir && it.file_name() != ".git");
-    for file in walk.flatten().filter(|it| it.file_type().is_file()) {
+/// Keeps what this build's scripts have written into the project, and shows it in the mirror too.
+fn keep_generated(settings: &ShimSettings) -> Result<()> {
+    let files = settings.written.iter().flat_map(walkdir::WalkDir::new).flatten();
+    for file in files.filter(|it| it.file_type().is_file()) {
+        if file.metadata()?.modified()? <= settings.began {
+            continue;
+        }
         let kept = settings.target_dir.join(GENERATED).join(file.path().strip_prefix("/")?);
-        let is_ours = |it: &PathBuf| {
-            !it.metadata().and_then(|it| it.modified()).is_ok_and(|time| time != UNIX_EPOCH)
-        };
-        let shown =
-            Some(mirrored(file.path())).filter(|it| settings.style == Style::Woven && is_ours(it));
-        if file.metadata()?.modified()? > settings.began {
-            for copy in shown.into_iter().chain([kept]) {
-                // Other compilers of this package do the same at the same time.
-                fs::create_dir_all(copy.with_file_name(""))?;
-                let draft = tempfile::NamedTempFile::new_in(copy.with_file_name(""))?;
-                fs::copy(file.path(), &draft)?;
-                draft.as_file().set_modified(UNIX_EPOCH)?;
-                draft.persist(copy)?;
-            }
+        let shown = (settings.style == Style::Woven).then(|| mirrored(file.path()));
+        for copy in shown.into_iter().chain([kept]) {
+            // Other compilers do the same at the same time.
+            fs::create_dir_all(copy.with_file_name(""))?;
+            let draft = tempfile::NamedTempFile::new_in(copy.with_file_name(""))?;
+            fs::copy(file.path(), &draft)?;
+            draft.as_file().set_modified(UNIX_EPOCH)?;
+            draft.persist(copy)?;
         }
     }
     Ok(())
@@ -202,10 +221,14 @@ fn read_from_mirror(launch: &mut Launch, runtime: &Path) -> Result<()> {
     }
 }
 
-fn notice(launch: Launch) -> Result<()> {
-    if is_compilation(&launch)
-        && settings(&launch).is_ok_and(|settings| is_of_member(&launch, &settings))
-    {
+fn notice(mut launch: Launch) -> Result<()> {
+    let Ok(settings) = settings(&launch) else { return exec(&launch) };
+    // A test may build a project of its own, far from the config that names the wrapper.
+    let is_own = |dir: &PathBuf| launch.cwd.starts_with(dir) || dir.starts_with(&launch.cwd);
+    if settings.members.iter().any(is_own) {
+        launch.command.splice(0..0, settings.wrapper.clone());
+    }
+    if is_compilation(&launch) && is_of_member(&launch, &settings) {
         let only_checks = !launch.value("--emit").is_some_and(|kinds| kinds.contains("link"));
         let file = fs::OpenOptions::new().write(true).open(BOARD)?;
         board::raise_flag(&file, if only_checks { board::CHECKS } else { board::BUILDS })?;

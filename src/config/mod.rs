@@ -1,5 +1,6 @@
 //! Settings: the command line, over `nsmut.toml`, over `.cargo/mutants.toml`.
 
+mod cargo_args;
 mod file;
 mod mutants_toml;
 mod options;
@@ -74,6 +75,7 @@ impl Settings {
         let text = read(&path)?;
         let inherited: MutantsToml = toml::from_str(&text).map_err(|e| file::explain(&path, &e))?;
         inherited.under(&mut options, members);
+        options.sort_cargo_args()?;
         let unused = |key| format!("`{key}` in .cargo/mutants.toml has no meaning for nsmut");
         let warnings = inherited.meaningless.keys().map(unused).collect();
         let (given, config) = (given.clone(), config.map(Into::into));

@@ -128,10 +128,12 @@ fn routes(woven: &WovenBuild, baseline: &Baseline, candidates: &[Candidate]) -> 
         !reach.checking.is_empty() || built.programs.iter().any(|it| is_compiler(&it.kind));
     let units = woven.built.units.iter().filter(|unit| !unit.at_build_time);
     let read_pristine: BTreeSet<_> = units.flat_map(|unit| &unit.files).collect();
+    let path = |at: usize| woven.dir.workspace().root.join(&candidates[at].mutant.file);
     let route = |(at, outcome): (usize, &Weaving)| match outcome {
+        // A build script writes over the switches, and may or may not do so with the patch.
+        _ if woven.dir.generates(&path(at)) => Route::Rebuild,
         Weaving::Woven(switch) => {
-            let is_bypassed = read_pristine
-                .contains(&woven.dir.workspace().root.join(&candidates[at].mutant.file));
+            let is_bypassed = read_pristine.contains(&path(at));
             let rebuild_a_miss = is_bypassed
                 || !reach.building.is_empty()
                 || (evaluates && woven.evaluable.contains(&at));

@@ -97,8 +97,9 @@ impl Program {
                 text: None,
             }
         };
-        let single = |CompiledDoctest { name, file, launch, expected }| {
-            program(launch, ProgramKind::Single { name, expected }, vec![file])
+        let single = |CompiledDoctest { name, file, text, launch, expected }| Program {
+            text: Some(text),
+            ..program(launch, ProgramKind::Single { name, expected }, vec![file])
         };
         match doctests.compiled.clone() {
             Some(compiled) => compiled.into_iter().map(single).collect(),

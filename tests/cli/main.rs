@@ -1,6 +1,7 @@
 //! The command line, driven as a user would: the real binary, on small crates in real repositories.
 
 mod bad_input;
+mod cargo_settings;
 mod choosing;
 mod commands;
 mod early_end;

@@ -1,7 +1,7 @@
 //! Asks Cargo's resolver whether more packages would change a build.
 
 use super::{BuildOptions, Builder};
-use crate::cargo::{feature_args, for_any_build};
+use crate::cargo::feature_args;
 use crate::sandbox::{Exit, View};
 use crate::workers::Worker;
 use anyhow::Result;
@@ -51,14 +51,8 @@ impl Builder {
         let members = source.workspace.members.iter().filter(|it| packages.contains(&it.name));
         tree.push(members.map(|member| format!("--package={}", member.id)));
         tree.push(feature_args(options));
-        let mut follows_profile = false;
-        tree.push(for_any_build(&options.cargo_arg).into_iter().filter(|arg| {
-            let is_value = std::mem::replace(&mut follows_profile, *arg == "--profile");
-            !is_value
-                && !["--profile", "--release", "-r", "--ignore-"]
-                    .iter()
-                    .any(|it| arg.starts_with(it))
-        }));
+        tree.push(self.settings());
+        tree.push(options.cargo_arg.iter().filter(|it| it.starts_with("--target=")));
         let view = View::new(source.snapshot.mounts(None));
         let outcome = self.run(worker, &view, tree, BuildOptions::default())?;
         Ok((outcome.exit == Exit::Code(0)).then(|| FeatureTree::parse(&outcome.stdout)))

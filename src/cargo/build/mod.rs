@@ -1,7 +1,10 @@
 //! Runs Cargo and rustc in the sandbox, in target folders of nsmut's own.
 
+mod failure;
 mod features;
+mod generated;
 mod inputs;
+mod layout;
 mod recheck;
 mod records;
 mod resolve;
@@ -10,26 +13,24 @@ mod seed;
 mod target_dir;
 mod test_build;
 
+pub use failure::BuildFailure;
 pub use target_dir::{ProjectView, TargetDir};
-pub use test_build::{BuildFailure, BuildOptions, Built};
+pub use test_build::{BuildOptions, Built};
 
 use super::{Launch, Toolchain, Workspace, shim};
 use crate::config::Options;
 use crate::progress::Progress;
-use crate::sandbox::{Env, Exit, Job, Limits, Outcome, View};
+use crate::sandbox::{Env, Job, Limits, Outcome, View};
 use crate::snapshot::Snapshot;
 use crate::workers::Worker;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 /// Cargo's JSON is read whole, up to this size.
 const TOOL_OUTPUT: usize = 32 << 20;
-/// A linker writes through a mapping, where a full disk is a signal.
-const DISK_FULL: [&str; 3] =
-    ["No space left on device", "Disk quota exceeded", "ld terminated with signal 7"];
 
 /// One version of the project's source: the working tree, or a merge base.
 pub struct Source {
@@ -97,11 +98,8 @@ impl Builder {
             ..Job::default()
         };
         let outcome = worker.sandbox.run(view, &job)?;
-        let tells = |sign| outcome.stdout.contains(sign) || outcome.stderr.contains(sign);
-        if outcome.exit != Exit::Code(0) && DISK_FULL.into_iter().any(tells) {
-            let error = anyhow::Error::new(std::io::Error::from(std::io::ErrorKind::StorageFull));
-            return Err(error.context(format!("cannot build in {}", self.folder.display())));
-        }
+        failure::check_room(&self.folder, &outcome)
+            .with_context(|| format!("cannot build in {}", self.folder.display()))?;
         Ok(outcome)
     }
 
@@ -113,28 +111,31 @@ impl Builder {
         launch.push(args);
         let path = launch.env.entry("PATH".into()).or_default();
         *path = format!("{}:{path}", toolchain.sysroot.join("bin").display());
-        launch.env.extend(
-            [("CARGO_NET_OFFLINE", "true"), ("RUSTC_WRAPPER", "")]
-                .map(|(k, v)| (k.into(), v.into())),
-        );
+        let wrapper = toolchain.workspace_wrapper.clone().unwrap_or_default();
+        launch.env.extend([
+            ("CARGO_NET_OFFLINE".into(), "true".into()),
+            ("RUSTC_WRAPPER".into(), String::new()),
+            ("RUSTC_WORKSPACE_WRAPPER".into(), wrapper),
+        ]);
         launch
     }
 
     /// Sets a rustc wrapper, so that we learn when a test runs Cargo.
     pub fn notice_cargo(&self, env: &mut Env) {
         env.insert("RUSTC_WRAPPER".into(), shim::path(shim::NOTICE));
-        env.insert(shim::SETTINGS.into(), self.shim_settings(shim::Style::Plain, false));
+        env.insert(shim::SETTINGS.into(), serde_json::json!(self.shim_settings()).to_string());
     }
 
-    fn shim_settings(&self, style: shim::Style, incremental: bool) -> String {
+    fn shim_settings(&self) -> shim::ShimSettings {
         let workspace = &self.source.workspace;
-        let settings = shim::ShimSettings {
-            style,
-            incremental,
-            began: SystemTime::now() - Duration::from_millis(10),
+        shim::ShimSettings {
+            style: shim::Style::Plain,
+            incremental: false,
+            began: SystemTime::UNIX_EPOCH,
+            written: BTreeSet::new(),
+            wrapper: self.command.toolchain.wrapper.clone(),
             members: workspace.members.iter().map(|member| member.dir.clone()).collect(),
             target_dir: workspace.target_dir.clone(),
-        };
-        serde_json::json!(settings).to_string()
+        }
     }
 }

@@ -5,6 +5,7 @@ use crate::cargo::{Launch, Unit, shim};
 use anyhow::{Context, Result};
 use cargo_metadata::Artifact;
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 impl TargetDir {
@@ -17,22 +18,30 @@ impl TargetDir {
         };
         let (target, records) = (&artifact.target, self.folder.join(shim::RECORDS));
         let read = |path: &Path| serde_json::from_slice::<Launch>(&fs::read(path).ok()?).ok();
-        let stems = artifact.filenames.iter().filter_map(|file| file.file_stem());
-        let mut stems = stems.flat_map(|stem| [stem, stem.strip_prefix("lib").unwrap_or(stem)]);
+        let files = artifact.filenames.iter().filter_map(|it| it.parent().zip(it.file_stem()));
+        let mut stems = files.flat_map(|(folder, stem)| {
+            let stems = [stem, stem.strip_prefix("lib").unwrap_or(stem)];
+            stems.map(|stem| shim::name_in(folder.as_ref(), stem))
+        });
         // Cargo names some outputs by a copy that has lost its hash.
         let newest = || {
             let prefix = target.name.replace('-', "_");
             let files = fs::read_dir(&records).ok()?.flatten();
-            let mut files: Vec<_> =
-                files.filter(|it| it.file_name().to_string_lossy().starts_with(&prefix)).collect();
-            files.sort_by_key(|it| it.metadata().and_then(|it| it.modified()).ok());
-            let fits = |it: &Launch| {
-                it.has("--crate-type")
-                    && it.root().is_some_and(|root| {
-                        root == crate::snapshot::normal(target.src_path.as_ref())
-                    })
+            let files = files.filter(|it| it.file_name().to_string_lossy().starts_with(&prefix));
+            let records = files
+                .filter_map(|it| Some((it.metadata().ok()?.modified().ok()?, read(&it.path())?)));
+            let root = crate::snapshot::normal(target.src_path.as_ref());
+            let records = records
+                .filter(|(_, it)| it.has("--crate-type") && it.root().as_ref() == Some(&root));
+            // The folder may hold builds with other features. Cargo's copy of a program is a link.
+            let inode = |path: &Path| self.on_host(path).metadata().ok().map(|it| it.ino());
+            let copy = artifact.executable.as_ref().and_then(|it| inode(it.as_ref()));
+            let is_copied = |it: &Launch| {
+                let output = it.value("--out-dir").zip(it.stem());
+                copy.is_some()
+                    && output.is_some_and(|(dir, stem)| inode(&Path::new(dir).join(stem)) == copy)
             };
-            files.iter().rev().filter_map(|it| read(&it.path())).find(fits)
+            records.max_by_key(|(time, it)| (is_copied(it), *time)).map(|(_, it)| it)
         };
         let rustc = stems.find_map(|stem| read(&records.join(stem))).or_else(newest);
         let lost = || format!("no record of how {} was built; run `nsmut clean`", target.src_path);

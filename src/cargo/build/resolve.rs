@@ -1,7 +1,7 @@
 //! Gets the dependencies.
 
 use super::{BuildOptions, Builder, CargoTest, Source};
-use crate::cargo::{Config, Graph};
+use crate::cargo::{Config, Graph, Launch};
 use crate::model::{Status, Stop};
 use crate::sandbox::{self, Exit, View};
 use crate::workers::Worker;
@@ -11,26 +11,12 @@ use std::path::Path;
 impl Builder {
     /// Resolves the dependencies, and fetches those that are missing.
     pub fn resolve(&self, worker: &mut Worker, config: &Config, checkout: &Path) -> Result<Graph> {
-        let CargoTest { options, target, .. } = &self.command;
+        let options = &self.command.options;
         let Source { workspace, snapshot } = &*self.source;
         let fetch = |worker: &mut Worker| {
             config.refuse_own_programs(checkout)?;
             self.fetch(worker)
         };
-        let mut metadata = self.cargo([
-            "metadata",
-            "--format-version=1",
-            "--color=never",
-            &format!("--filter-platform={target}"),
-        ]);
-        // The feature lists belong to chosen packages, which `cargo metadata` cannot be told.
-        let has_features = options.all_features || !options.features.is_empty();
-        metadata.push(
-            has_features
-                .then_some("--all-features")
-                .into_iter()
-                .chain(options.locked.then_some("--locked")),
-        );
         let root = &workspace.root;
         let mounts = snapshot.mounts_to_resolve(root);
         let may_fetch = !options.offline && !config.is_offline();
@@ -44,7 +30,7 @@ impl Builder {
             let outcome = self.run(
                 worker,
                 &View::new(mounts.clone()),
-                metadata.clone(),
+                self.metadata(),
                 BuildOptions::default(),
             )?;
             if outcome.exit == Exit::Code(0) {
@@ -60,6 +46,32 @@ impl Builder {
         }
     }
 
+    pub(super) fn metadata(&self) -> Launch {
+        let CargoTest { options, target, .. } = &self.command;
+        let mut metadata = self.cargo([
+            "metadata",
+            "--format-version=1",
+            "--color=never",
+            &format!("--filter-platform={target}"),
+        ]);
+        // The feature lists belong to chosen packages, which `cargo metadata` cannot be told.
+        let has_features = options.all_features || !options.features.is_empty();
+        metadata.push(
+            has_features
+                .then_some("--all-features")
+                .into_iter()
+                .chain(options.locked.then_some("--locked")),
+        );
+        metadata.push(self.settings());
+        metadata
+    }
+
+    /// The arguments that every command of Cargo takes. They may patch or replace a dependency.
+    pub(super) fn settings(&self) -> impl Iterator<Item = &String> {
+        let args = self.command.options.cargo_arg.iter();
+        args.filter(|it| it.starts_with("--config=") || it.starts_with("-Z"))
+    }
+
     /// The one step with a network. It runs no code of the project's.
     fn fetch(&self, worker: &mut Worker) -> Result<()> {
         let CargoTest { toolchain, options, target, .. } = &self.command;
@@ -67,6 +79,7 @@ impl Builder {
         let cargo = toolchain.tool("cargo");
         let mut line =
             vec![cargo, "fetch".into(), "--color=never".into(), format!("--target={target}")];
+        line.extend(self.settings().cloned());
         line.extend(options.locked.then(|| "--locked".into()));
         let cwd = self.source.workspace.manifest.with_file_name("");
         let mut fetch = sandbox::on_host(&worker.spec, &self.source.snapshot.binds(), &cwd, &line);

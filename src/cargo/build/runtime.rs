@@ -23,7 +23,7 @@ impl TargetDir {
         self.layer.clear()?;
         fs::write(&source, text)?;
         let cwd = self.workspace().target_dir.clone();
-        let mut rustc = Launch { command: vec![toolchain.tool("rustc")], env: env.clone(), cwd };
+        let mut rustc = Launch { command: vec![toolchain.rustc.clone()], env: env.clone(), cwd };
         rustc.push([
             "nsmut_runtime.rs",
             "--crate-type=rlib",

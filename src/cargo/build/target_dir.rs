@@ -87,45 +87,51 @@ impl TargetDir {
         Some(&self.layer).filter(|_| self.style != Style::Woven)
     }
 
-    /// The project under `layer`, as a build sees it.
+    /// The project under `layer`, as build scripts have left it.
     pub(super) fn project_with(&self, layer: Option<&Layer>) -> Vec<Mount> {
-        self.over_generated(self.builder.source.snapshot.mounts(layer))
+        self.with_generated(self.builder.source.snapshot.mounts(layer), |layers| layers - 1)
     }
 
-    /// Lays the project over the files that build scripts have added to it.
-    fn over_generated(&self, mut mounts: Vec<Mount>) -> Vec<Mount> {
-        let generated = self.folder.join(shim::GENERATED);
-        for root in self.builder.source.snapshot.roots() {
-            let added = Some(generated.join(root.strip_prefix("/").unwrap_or(root)))
-                .filter(|it| it.is_dir());
-            if let Some(Mount::Throwaway { layers, .. }) =
-                mounts.iter_mut().find(|it| it.at() == root)
+    /// The same before the scripts run. Each must find the project's own text, and not what it wrote
+    /// over that in an earlier build.
+    fn to_build(&self, layer: Option<&Layer>) -> Vec<Mount> {
+        self.with_generated(self.builder.source.snapshot.mounts(layer), |layers| layers)
+    }
+
+    /// Adds the files that build scripts have written. `depth` says below how many of the layers.
+    fn with_generated(&self, mut mounts: Vec<Mount>, depth: fn(usize) -> usize) -> Vec<Mount> {
+        for mount in &mut mounts {
+            if let Mount::Throwaway { at, layers } = mount
+                && self.builder.source.snapshot.roots().contains(at)
+                && self.kept(at).is_dir()
             {
-                layers.extend(added);
+                layers.insert(depth(layers.len()), self.kept(at));
             }
         }
         mounts
     }
 
     pub fn build_view(&self) -> View {
-        let mut mounts = self.project_with(self.patch());
+        let mut mounts = self.to_build(self.patch());
         mounts.push(Mount::Writable {
             at: self.workspace().target_dir.clone(),
             folder: self.folder.clone(),
         });
         mounts.push(Mount::Writable { at: doctests::FOLDER.into(), folder: self.doctests.clone() });
         if self.style == Style::Woven {
-            mounts.extend(self.project_with(Some(&self.layer)).into_iter().map(|mount| {
-                let at = shim::mirrored(mount.at());
-                match mount {
-                    Mount::Throwaway { layers, .. } | Mount::Copy { layers, .. } => {
-                        Mount::Throwaway { at, layers }
+            mounts.extend(self.to_build(Some(&self.layer)).into_iter().map(
+                |mount| {
+                    let at = shim::mirrored(mount.at());
+                    match mount {
+                        Mount::Throwaway { layers, .. } | Mount::Copy { layers, .. } => {
+                            Mount::Throwaway { at, layers }
+                        }
+                        Mount::ReadOnly { source, .. } | Mount::Writable { folder: source, .. } => {
+                            Mount::ReadOnly { at, source }
+                        }
                     }
-                    Mount::ReadOnly { source, .. } | Mount::Writable { folder: source, .. } => {
-                        Mount::ReadOnly { at, source }
-                    }
-                }
-            }));
+                },
+            ));
         }
         View::new(mounts)
     }
@@ -133,7 +139,8 @@ impl TargetDir {
     pub fn test_view(&self, view: ProjectView) -> View {
         let snapshot = &self.builder.source.snapshot;
         let is_copied = |at: &PathBuf| view == ProjectView::Copy && snapshot.roots().contains(at);
-        let project = self.over_generated(snapshot.test_mounts(self.patch()));
+        // The top layer holds only the modes of folders.
+        let project = self.with_generated(snapshot.test_mounts(self.patch()), |_| 1);
         let project = project.into_iter().map(|mount| match mount {
             Mount::Throwaway { at, layers } if is_copied(&at) => Mount::Copy { at, layers },
             other => other,

@@ -1,14 +1,14 @@
 //! `cargo test`, up to the point where a test would run.
 
-use super::{CargoTest, TargetDir};
+use super::{BuildFailure, CargoTest, TargetDir};
 use crate::cargo::{self, CompileError, Config, Launch, Unit, shim};
-use crate::model::{Status, Stop};
-use crate::sandbox::{Exit, Footprint, Limits, Usage};
+use crate::sandbox::{Footprint, Limits, Usage};
 use crate::workers::Worker;
 use anyhow::Result;
 use cargo_metadata::Message;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 pub(super) const LONG_EVAL: &str = r#""code":"long_running_const_eval""#;
 
@@ -40,58 +40,30 @@ pub struct BuildOptions {
     pub notes_inputs: bool,
 }
 
-/// Why a build did not succeed.
-pub struct BuildFailure {
-    /// [`Exit::Stopped`] where the evaluation of a constant does not end.
-    pub exit: Exit,
-    pub errors: Vec<CompileError>,
-    /// For a person.
-    pub output: String,
-}
-
-impl BuildFailure {
-    pub fn of(exit: Exit, errors: Vec<CompileError>, stderr: &str) -> Result<Option<BuildFailure>> {
-        if let Exit::NotStarted(why) = &exit {
-            anyhow::bail!("in the sandbox: {why}");
-        }
-        let rendered: String = errors.iter().take(5).map(|error| error.rendered.as_str()).collect();
-        let output = match exit {
-            Exit::Over(_) => exit.to_string(),
-            _ => rendered + stderr.find("error").map_or(stderr, |at| &stderr[at..]),
-        };
-        Ok((exit != Exit::Code(0)).then_some(BuildFailure { exit, errors, output }))
-    }
-
-    /// For the unmutated project, which must build.
-    pub fn stop(self) -> Stop {
-        let message =
-            format!("the project does not build before any mutation\n{}", self.output.trim_end());
-        Stop::new(Status::BaselineFails, message).help(
-            "`cargo test` must build offline; name files from outside the project in `read` under \
-             [sandbox] in nsmut.toml",
-        )
-    }
-}
-
 impl TargetDir {
     pub fn build(
         &self,
         worker: &mut Worker,
         options: BuildOptions,
     ) -> Result<Result<Built, BuildFailure>> {
-        let (view, command) = (self.build_view(), &self.builder.command);
+        let (command, outdated) = (&self.builder.command, self.outdate_rewritten()?);
         let members =
             self.workspace().members.iter().filter(|it| command.packages.contains(&it.name));
         let needs_binaries =
             command.needs_binaries && members.flat_map(|it| &it.targets).any(|it| it.is_bin());
         let (mut built, mut has_libraries) = (Built::default(), false);
         for verb in ["build", "test"].into_iter().filter(|verb| needs_binaries || *verb == "test") {
-            let (inputs, options) =
-                (self.take_inputs()?, BuildOptions { notes_inputs: true, ..options });
-            let outcome =
-                self.builder.run(worker, &view, self.cargo(verb, options.cores), options)?;
-            (built.folder, built.inputs) =
-                (self.folder.clone(), self.store_inputs(inputs, &outcome.footprint)?);
+            let outcome = loop {
+                let (inputs, options) =
+                    (self.take_inputs()?, BuildOptions { notes_inputs: true, ..options });
+                let cargo = self.cargo(verb, options.cores);
+                let outcome = self.builder.run(worker, &self.build_view(), cargo, options)?;
+                (built.folder, built.inputs) =
+                    (self.folder.clone(), self.store_inputs(inputs, &outcome.footprint)?);
+                if !self.wrote_anew(&outcome)? {
+                    break outcome;
+                }
+            };
             self.layer.mark_built()?;
             built.usage.wall += outcome.usage.wall;
             built.usage.disk += outcome.usage.disk;
@@ -111,7 +83,7 @@ impl TargetDir {
                     }
                 }
             }
-            if let Some(failure) = BuildFailure::of(outcome.exit, errors, &outcome.stderr)? {
+            if let Some(failure) = BuildFailure::of(&outcome, errors)? {
                 return Ok(Err(failure));
             }
             has_libraries |= outcome.stdout.contains("dylib\"");
@@ -119,6 +91,11 @@ impl TargetDir {
                 built.units.extend(self.unit(&artifact)?);
             }
         }
+        outdated.forget()?;
+        anyhow::ensure!(
+            !built.launches.is_empty() || !built.units.iter().any(|unit| unit.is_test),
+            "Cargo ran the tests itself, past the runner that nsmut gave it"
+        );
         let is_dynamic =
             |unit: &Unit| unit.rustc.command.iter().any(|it| it.contains("prefer-dynamic"));
         if self.style == shim::Style::Woven && !has_libraries && !built.units.iter().any(is_dynamic)
@@ -129,40 +106,70 @@ impl TargetDir {
     }
 
     fn cargo(&self, verb: &str, cores: Option<usize>) -> Launch {
-        let CargoTest { options, packages, .. } = &self.builder.command;
+        let options = &self.builder.command.options;
         let mut cargo = self.builder.cargo([verb, "--message-format=json", "--color=never"]);
-        let members =
-            self.workspace().members.iter().filter(|member| packages.contains(&member.name));
-        cargo.push(members.map(|member| format!("--package={}", member.id)));
-        cargo.push(cargo::feature_args(options));
-        cargo.push(options.profile.iter().map(|name| format!("--profile={name}")));
+        cargo.push(self.choice_of_build(verb));
         if verb == "test" {
-            cargo.push(options.cargo_arg.iter().map(String::as_str).chain(["--"]));
+            cargo.push(["--"]);
             cargo.push(&options.test_args);
-        } else {
-            cargo.push(cargo::for_any_build(&options.cargo_arg));
         }
         cargo.env.extend(self.variables());
         cargo.env.extend(cores.map(|cores| ("CARGO_BUILD_JOBS".into(), cores.to_string())));
         cargo
     }
 
-    fn variables(&self) -> [(String, String); 6] {
+    /// The arguments that say what `cargo VERB` builds, and where.
+    pub(super) fn choice_of_build(&self, verb: &str) -> Vec<String> {
+        let CargoTest { options, packages, .. } = &self.builder.command;
+        let members =
+            self.workspace().members.iter().filter(|member| packages.contains(&member.name));
+        let mut args: Vec<_> = members.map(|member| format!("--package={}", member.id)).collect();
+        args.extend(cargo::feature_args(options));
+        args.extend(options.profile.iter().map(|name| format!("--profile={name}")));
+        if verb == "test" {
+            args.extend_from_slice(&options.cargo_arg);
+        } else {
+            args.extend(cargo::for_any_build(&options.cargo_arg).into_iter().cloned());
+        }
+        args.extend(self.overrides());
+        args
+    }
+
+    /// For what the user sets with `--config`, which beats [`TargetDir::variables`].
+    pub(super) fn overrides(&self) -> impl Iterator<Item = String> {
+        let CargoTest { options, target, .. } = &self.builder.command;
+        let config = Config::of(&self.workspace().manifest.with_file_name(""), &options.cargo_arg);
         let target_dir = self.workspace().target_dir.display().to_string();
-        [
+        let runner = config.override_of(&["target", target, "runner"], &shim::path(shim::CAPTURE));
+        runner.into_iter().chain(config.override_of(&["build", "build-dir"], &target_dir))
+    }
+
+    pub(super) fn variables(&self) -> Vec<(String, String)> {
+        let CargoTest { target, toolchain, .. } = &self.builder.command;
+        let target_dir = self.workspace().target_dir.display().to_string();
+        let settings = shim::ShimSettings {
+            style: self.style,
+            incremental: self.incremental,
+            began: SystemTime::now() - Duration::from_millis(10),
+            written: self.written(),
+            ..self.builder.shim_settings()
+        };
+        vec![
             ("CARGO_TARGET_DIR".into(), target_dir.clone()),
             ("CARGO_BUILD_BUILD_DIR".into(), target_dir),
             ("RUSTC_WRAPPER".into(), shim::path(shim::COMPILE)),
             ("RUSTDOC".into(), shim::path(shim::CAPTURE)),
-            (Config::runner_variable(&self.builder.command.target), shim::path(shim::CAPTURE)),
-            (shim::SETTINGS.into(), self.builder.shim_settings(self.style, self.incremental)),
+            (Config::runner_variable(target), shim::path(shim::CAPTURE)),
+            // The tests of a proc macro are built for the host.
+            (Config::runner_variable(&toolchain.host), shim::path(shim::CAPTURE)),
+            (shim::SETTINGS.into(), serde_json::json!(settings).to_string()),
         ]
     }
 
     /// Takes nsmut's own variables out again, but for those that a test's call of Cargo needs.
-    fn as_for_users(&self, mut launch: Launch) -> Launch {
+    pub(super) fn as_for_users(&self, mut launch: Launch) -> Launch {
         for name in
-            self.variables().map(|(name, _)| name).into_iter().chain(["CARGO_BUILD_JOBS".into()])
+            self.variables().into_iter().map(|(name, _)| name).chain(["CARGO_BUILD_JOBS".into()])
         {
             match self.builder.command.env.get(&name) {
                 Some(value) => launch.env.insert(name, value.clone()),

@@ -2,19 +2,22 @@
 //!
 //! rustdoc's extraction is not stable, so wherever it fails, rustdoc itself runs them.
 
+mod compiler;
 mod source;
 
 use super::{
-    BuildFailure, BuildOptions, Built, CompileError, Launch, ProjectView, TargetDir, shim,
+    BuildFailure, BuildOptions, Built, CargoTest, CompileError, Launch, ProjectView, TargetDir,
+    shim,
 };
 use crate::sandbox::Exit;
 use crate::workers::Worker;
 use anyhow::Result;
+use compiler::{compile, compiler};
 use source::{Doctest, Extracted, Source};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-/// Where a dir's compiled doctests appear in the sandbox.
+/// Where a target folder's compiled doctests appear in the sandbox.
 pub const FOLDER: &str = "/nsmut/doctests";
 
 /// The doctests of one package.
@@ -35,6 +38,8 @@ pub struct Doctests {
 pub struct CompiledDoctest {
     pub name: String,
     pub file: PathBuf,
+    /// A hash of its code and attributes.
+    pub text: String,
     pub launch: Launch,
     pub expected: Expected,
 }
@@ -56,8 +61,12 @@ impl Doctests {
         let of = |launch: &Launch| {
             let package = launch.env.get("CARGO_PKG_NAME")?.clone();
             let mut rustdoc = launch.clone();
-            rustdoc.command.insert(0, command.toolchain.tool("rustdoc"));
+            rustdoc.command.insert(0, command.toolchain.rustdoc.clone());
             rustdoc.remove(&["--test-runtool", "--test-runtool-arg", "--color", "--error-format"]);
+            // An exported macro puts its switches into the doctest that calls it.
+            let runtime = dir.workspace().target_dir.join(shim::RUNTIME);
+            let is_woven = dir.style == shim::Style::Woven;
+            rustdoc.push(is_woven.then(|| format!("--extern=__nsmut={}", runtime.display())));
             Some(Doctests {
                 package,
                 rustdoc,
@@ -98,7 +107,19 @@ impl Doctests {
         let Some(mut doctests) = self.ask_rustdoc(worker, dir)? else {
             return Ok(self.left_to_rustdoc());
         };
-        doctests.retain(|it| !it.is_ignored(&dir.builder.command.target) && is_chosen(&it.name));
+        let CargoTest { target, toolchain, .. } = &dir.builder.command;
+        // What becomes of an ignored doctest that is asked for depends on rustdoc's own merging.
+        let runs_ignored = self.test_args().iter().any(|it| it.ends_with("-ignored"));
+        // Only a nightly rustdoc compares error codes.
+        let is_nightly = toolchain.version()?.contains("-nightly");
+        let needs_rustdoc = |it: &Doctest| match it.is_ignored(target) {
+            true => runs_ignored,
+            false => is_nightly && !it.is.error_codes.is_empty(),
+        };
+        if doctests.iter().any(needs_rustdoc) {
+            return Ok(self.left_to_rustdoc());
+        }
+        doctests.retain(|it| !it.is_ignored(target) && is_chosen(&it.name));
         let edition = self.rustdoc.value("--edition").unwrap_or("2015");
         let library = self.rustdoc.value("--crate-name").unwrap_or_default();
         let mut done = Doctests { compiled: Some(Vec::new()), ..self.left_to_rustdoc() };
@@ -157,18 +178,7 @@ impl Doctests {
         let (first, _) = source.members[0];
         let name = format!("{}-{first}", self.package);
         let executable = format!("{FOLDER}/{name}");
-        let mut rustc = self.rustdoc.clone();
-        rustc.command.remove(rustc.root_index().unwrap_or(0));
-        rustc.command.retain(|word| word != "--test");
-        rustc.remove(&[
-            "--edition",
-            "--crate-type",
-            "--crate-name",
-            "--test-args",
-            "--test-run-directory",
-            "--check-cfg",
-        ]);
-        rustc.command[0] = dir.builder.command.toolchain.tool("rustc");
+        let mut rustc = compiler(&self.rustdoc, &dir.builder.command.toolchain.rustc);
         rustc.push([format!("{executable}.rs"), format!("--edition={}", source.edition)]);
         rustc.push(
             ["--crate-name=rust_out", "-Cstrip=debuginfo"]
@@ -177,6 +187,7 @@ impl Doctests {
         );
         let compiled = |doctest: &Doctest, launch, expected| CompiledDoctest {
             name: doctest.name.clone(),
+            text: doctest.digest(),
             file: crate::snapshot::normal(&self.rustdoc.cwd.join(&doctest.file)),
             launch,
             expected,
@@ -231,20 +242,4 @@ impl Doctests {
             .find_map(|made| compile(worker, dir, made, options).transpose())
             .transpose()
     }
-}
-
-fn compile(
-    worker: &mut Worker,
-    dir: &TargetDir,
-    (name, text, rustc): &(String, String, Launch),
-    options: BuildOptions,
-) -> Result<Option<BuildFailure>> {
-    std::fs::write(dir.doctests.join(format!("{name}.rs")), text)?;
-    if rustc.command.is_empty() {
-        return Ok(None);
-    }
-    let mut rustc = rustc.clone();
-    rustc.push(dir.incremental.then(|| format!("-Cincremental={FOLDER}/{name}.incremental")));
-    let outcome = dir.builder.run(worker, &dir.build_view(), rustc.clone(), options)?;
-    BuildFailure::of(outcome.exit, CompileError::all_in(&outcome.stderr, &rustc.cwd), "")
 }

@@ -41,18 +41,20 @@ pub struct Doctest {
     original_code: String,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub struct Attributes {
     pub should_panic: bool,
     pub no_run: bool,
     pub compile_fail: bool,
     pub test_harness: bool,
+    #[serde(default)]
+    pub error_codes: Vec<String>,
     standalone_crate: bool,
     ignore: Ignore,
     edition: Option<String>,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 enum Ignore {
     None,
     All,
@@ -101,6 +103,12 @@ impl Doctest {
             Some(Code { code, .. }) => code.clone(),
             None => self.original_code.clone(),
         }
+    }
+
+    /// Stays the same when it only moves.
+    pub fn digest(&self) -> String {
+        let all = format!("{:?}", (&self.is, self.head(), &self.original_code));
+        blake3::hash(all.as_bytes()).to_string()
     }
 
     pub fn can_merge(&self) -> bool {

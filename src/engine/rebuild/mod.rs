@@ -67,16 +67,36 @@ impl PlainBuild {
         candidate: &Candidate,
     ) -> Result<Result<Built, Judgement>> {
         let root = &copy.workspace().root;
-        let files = candidate
-            .patched()
-            .into_iter()
-            .map(|(file, text)| (root.join(file), text.into_bytes()));
-        copy.layer.show(&copy.builder.source.snapshot, files)?;
-        Ok(copy.build(worker, self.options)?.map_err(verdict_of))
+        let patch = Vec::from_iter(
+            candidate
+                .patched()
+                .into_iter()
+                .map(|(file, text)| (root.join(file), text.into_bytes())),
+        );
+        let mut build = |files: &[_]| {
+            copy.layer.show(&copy.builder.source.snapshot, files.to_vec())?;
+            copy.build(worker, self.options)
+        };
+        let failed = match build(&patch)?.map_err(verdict_of) {
+            Err(failed) if failed.finding.verdict == Verdict::Error => failed,
+            settled => return Ok(settled),
+        };
+        // No diagnostic says why: a build script failed, or a proc macro crashed, or the machine
+        // did. It is the mutant's doing if the build works without it, and then fails with it again.
+        if build(&[])?.is_err() {
+            return Ok(Err(failed));
+        }
+        Ok(build(&patch)?.map_err(|failure| {
+            let mut failed = verdict_of(failure);
+            if failed.finding.verdict == Verdict::Error {
+                failed.finding.verdict = Verdict::Unviable;
+            }
+            failed
+        }))
     }
 }
 
-fn verdict_of(BuildFailure { exit, errors, output }: BuildFailure) -> Judgement {
+fn verdict_of(BuildFailure { exit, errors, output, .. }: BuildFailure) -> Judgement {
     let (verdict, evidence) = match (exit, errors.iter().find(|error| error.is_about_code())) {
         (Exit::Stopped, _) => (
             Verdict::Unviable,
@@ -87,21 +107,7 @@ fn verdict_of(BuildFailure { exit, errors, output }: BuildFailure) -> Judgement 
             (Verdict::Timeout, "the build did not end".into())
         }
         (Exit::Over(_), _) => (Verdict::OutOfMemory, format!("in the build, {output}")),
-        _ if is_mutants_doing(&output) => (Verdict::Unviable, output.clone()),
         _ => (Verdict::Error, output.clone()),
     };
     Judgement { log: output, ..Judgement::untried(verdict, Engine::Rebuild, Some(evidence)) }
-}
-
-/// The same build succeeds unmutated, so these failures without a diagnostic are the mutant's: a
-/// build script, a patched manifest, a proc macro that overflows rustc's stack.
-fn is_mutants_doing(output: &str) -> bool {
-    let signs = [
-        "failed to run custom build command",
-        "failed to parse manifest",
-        "overflowed its stack",
-        "SIGSEGV",
-        "SIGABRT",
-    ];
-    signs.iter().any(|sign| output.contains(sign)) && !output.contains("SIGKILL")
 }
