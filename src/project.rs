@@ -3,7 +3,7 @@
 use crate::cargo::{self, Toolchain, Workspace, shim};
 use crate::config::{Options, Settings};
 use crate::git::Git;
-use crate::model::Stop;
+use crate::model::{Status, Stop};
 use crate::sandbox::{self, Env, Secrets, Spec};
 use crate::snapshot::{Subject, normal};
 use anyhow::Result;
@@ -15,7 +15,7 @@ pub struct Project {
     pub workspace: Workspace,
     pub cargo_config: cargo::Config,
     /// The triple that tests are built for.
-    target: String,
+    pub target: String,
     pub git: Option<Git>,
     pub settings: Settings,
     /// Where the results go.
@@ -148,6 +148,19 @@ impl Project {
             secrets: Secrets::of_this_process(),
             ..bare_spec(&self.toolchain)?
         })
+    }
+
+    /// A test that fails unmutated may be written for nextest.
+    pub fn with_hint(&self, mut error: anyhow::Error) -> anyhow::Error {
+        if let Some(Stop { status: Status::BaselineFails, message, help: Some(help) }) =
+            error.downcast_mut()
+            && message.starts_with("test `")
+            && !self.settings.options.uses_nextest()
+            && self.workspace.root.join(cargo::NEXTEST_CONFIG).exists()
+        {
+            *help += "; if the tests are written for nextest, pass --test-tool nextest";
+        }
+        error
     }
 
     /// What project code sees.

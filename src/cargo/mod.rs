@@ -12,7 +12,8 @@ mod unit;
 mod workspace;
 
 pub use build::{
-    BuildFailure, BuildOptions, Builder, Built, CargoTest, ProjectView, Source, TargetDir,
+    BuildFailure, BuildOptions, Builder, Built, CargoTest, NEXTEST_CONFIG, ProjectView, Source,
+    TargetDir, sweep,
 };
 pub use config::Config;
 pub use diagnostic::CompileError;

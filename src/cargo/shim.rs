@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -22,6 +23,10 @@ pub const ALIASES: [&str; 3] = [COMPILE, CAPTURE, NOTICE];
 
 /// The variable that holds the [`ShimSettings`].
 pub const SETTINGS: &str = "NSMUT_SHIM";
+/// Set where nextest starts [`CAPTURE`]. It holds the project's runner.
+pub const UNDER_NEXTEST: &str = "NSMUT_NEXTEST";
+/// In the target folder: the commands that were captured under nextest.
+pub const LAUNCHES: &str = "nsmut-launches.jsonl";
 /// What starts the line of a captured command.
 pub const CAPTURED: &str = "nsmut-captured ";
 /// The project stands again under this folder, with woven files in place of the pristine ones.
@@ -100,9 +105,19 @@ fn own_launch() -> Result<Launch> {
     Ok(Launch { command: std::env::args().skip(1).collect(), env, cwd: std::env::current_dir()? })
 }
 
-fn capture(launch: Launch) -> Result<()> {
-    println!("\n{CAPTURED}{}", serde_json::to_string(&launch)?);
-    Ok(())
+fn capture(mut launch: Launch) -> Result<()> {
+    let line = serde_json::to_string(&launch)? + "\n";
+    let Some(runner) = launch.env.get(UNDER_NEXTEST) else {
+        print!("\n{CAPTURED}{line}");
+        return Ok(());
+    };
+    // nextest lists tests through the runner too, and keeps to itself what they print.
+    if launch.has("--list") {
+        launch.command.splice(0..0, serde_json::from_str::<Vec<String>>(runner)?);
+        return exec(&launch);
+    }
+    let path = settings(&launch)?.target_dir.join(LAUNCHES);
+    Ok(fs::File::options().create(true).append(true).open(path)?.write_all(line.as_bytes())?)
 }
 
 fn settings(launch: &Launch) -> Result<ShimSettings> {

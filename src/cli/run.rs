@@ -56,6 +56,11 @@ fn round(
     let options = session.project.settings.options.clone();
     let Ended { run, status } =
         supervisor.run(&session.canceller(), || session.run(RunMode::Stored, started))??;
+    let status = status.map_err(|error| session.project.with_hint(error));
+    let builds = session.output.build_folder()?;
+    let (builds, began) =
+        ([builds.join("base/build"), builds], std::time::SystemTime::now() - started.elapsed());
+    crate::cargo::sweep(&session.output.folder, &builds, &session.project.workspace, began)?;
     let (output, console) = (&session.output, &mut supervisor.console);
     let has_verdicts = !run.report.mutants.is_empty();
     // A slip on the command line is no run, and must not cost the report of the last one.

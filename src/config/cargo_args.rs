@@ -1,7 +1,7 @@
 //! Sorts the arguments for Cargo, which may come from three places and repeat what an option says.
 //! Cargo refuses most flags that it is given twice.
 
-use super::Options;
+use super::{NextestArgs, Options};
 use crate::model::Stop;
 
 /// The flags of `cargo test` that take a value.
@@ -19,7 +19,7 @@ const SHORT: [(&str, &str); 6] = [
 const OURS: &str = "--message-format --color --quiet --verbose --timings --future-incompat-report \
     --target-dir --no-fail-fast";
 
-fn is_among(names: &str, name: &str) -> bool {
+pub(super) fn is_among(names: &str, name: &str) -> bool {
     names.split_whitespace().any(|it| it == name)
 }
 
@@ -27,11 +27,17 @@ impl Options {
     /// Moves into the options what they can say. What stays in `cargo_arg` is there once, with each
     /// flag and its value in one word.
     pub(super) fn sort_cargo_args(&mut self) -> Result<(), Stop> {
+        if self.uses_nextest() {
+            self.nextest_args = NextestArgs::take_from(&mut self.cargo_arg);
+        }
         let mut words = std::mem::take(&mut self.cargo_arg).into_iter();
         while let Some(word) = words.next() {
             if word == "--" {
                 self.test_args.splice(0..0, words);
                 break;
+            } else if self.uses_nextest() && !word.starts_with('-') {
+                self.nextest_args.choice.push(word);
+                continue;
             }
             let (name, mut value) = split(&word, &SHORT);
             if value.is_none() && is_among(WITH_VALUE, name) {
@@ -85,7 +91,7 @@ impl Options {
 }
 
 /// A flag's long name, and the value that is written in the same word.
-fn split<'a>(word: &'a str, short: &[(&str, &'a str)]) -> (&'a str, Option<String>) {
+pub(super) fn split<'a>(word: &'a str, short: &[(&str, &'a str)]) -> (&'a str, Option<String>) {
     if word.starts_with("--") {
         word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value.into())))
     } else if let Some((name, long)) = short.iter().find(|(name, _)| word.starts_with(name)) {

@@ -3,10 +3,12 @@
 mod cargo_args;
 mod file;
 mod mutants_toml;
+mod nextest_args;
 mod options;
 mod values;
 
 pub use file::{Check, HandWritten, Tables};
+pub use nextest_args::NextestArgs;
 pub use options::{EngineChoice, MessageFormat, Options};
 pub use values::Part;
 
@@ -97,6 +99,7 @@ impl Settings {
             [o.all_features, o.no_default_features, o.locked],
             [o.no_doctests, o.skip_failing_tests, o.kill_matrix],
             (&o.profile, o.engine.unwrap_or(EngineChoice::Auto), o.timeout, o.memory),
+            o.uses_nextest().then_some(&o.nextest_args),
             t,
         ])
     }

@@ -20,6 +20,7 @@ pub struct MutantsToml {
     skip_calls: Vec<String>,
     skip_calls_defaults: Option<bool>,
     test_package: Vec<String>,
+    test_tool: Option<super::options::TestTool>,
     test_workspace: bool,
     #[serde(flatten)]
     pub meaningless: toml::Table,
@@ -40,6 +41,7 @@ impl MutantsToml {
         options.all_features |= self.all_features;
         options.no_default_features |= self.no_default_features;
         options.profile = options.profile.take().or(self.profile.clone());
+        options.test_tool = options.test_tool.or(self.test_tool);
         let judges = if self.test_workspace { &members } else { &self.test_package };
         for (stronger, weaker) in [
             (&mut options.file, &self.examine_globs),

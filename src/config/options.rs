@@ -87,6 +87,13 @@ pub struct Options {
     /// `rebuild` compiles each mutant alone: slow, and the reference
     #[arg(long, hide_possible_values = true)]
     pub engine: Option<EngineChoice>,
+    /// `nextest` runs the tests that `cargo nextest run` would
+    #[arg(long, value_name = "TOOL", hide_possible_values = true)]
+    pub test_tool: Option<TestTool>,
+    /// Those of `cargo_arg` that only nextest knows.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub nextest_args: super::NextestArgs,
     /// Leave doctests out
     #[arg(long)]
     pub no_doctests: bool,
@@ -149,7 +156,18 @@ pub enum MessageFormat {
     JsonDiagnosticRenderedAnsi,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TestTool {
+    Cargo,
+    Nextest,
+}
+
 impl Options {
+    pub fn uses_nextest(&self) -> bool {
+        self.test_tool == Some(TestTool::Nextest)
+    }
+
     /// Makes every path absolute.
     pub fn anchored(mut self, base: &Path) -> Options {
         let paths = [

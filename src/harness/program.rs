@@ -1,7 +1,7 @@
 //! Whatever can be run as a test.
 
 use super::libtest::HarnessArgs;
-use crate::cargo::{Builder, Built, CompiledDoctest, Doctests, Expected, Launch, shim};
+use crate::cargo::{Builder, Built, CompiledDoctest, Doctests, Expected, Launch, Unit, shim};
 use crate::config::Check;
 use crate::judge::{Batch, TestList};
 use crate::sandbox::Env;
@@ -41,9 +41,10 @@ pub enum ProgramKind {
 impl Program {
     /// The test programs of a build, without doctests.
     pub(super) fn of_build(built: &Built, runner: &[String]) -> Vec<Program> {
-        let of = |mut launch: Launch| {
-            let path = launch.cwd.join(&launch.command[0]);
-            let unit = built.units.iter().find(|unit| unit.executable.as_ref() == Some(&path))?;
+        let unit =
+            |path: &PathBuf| built.units.iter().find(|it| it.executable.as_ref() == Some(path));
+        let by_cargo = built.launches.iter().cloned().filter_map(|mut launch| {
+            let unit = unit(&launch.cwd.join(&launch.command[0]))?;
             let kind = if unit.rustc.has("--test") {
                 ProgramKind::Libtest(HarnessArgs::parse(&launch.command.split_off(1)))
             } else {
@@ -53,20 +54,27 @@ impl Program {
                 }
             };
             launch.command.splice(0..0, runner.iter().cloned());
-            let files = unit.files.iter().map(|file| shim::unmirrored(file)).collect();
-            let (label, package) = (unit.label.clone(), Some(unit.package.clone()));
-            Some(Program {
-                label,
-                package,
-                launch,
-                kind,
-                is_doctest: false,
-                files,
-                unit: unit.rustc.stem(),
-                text: None,
-            })
-        };
-        built.launches.iter().cloned().filter_map(of).collect()
+            Some(Program::of_unit(unit, launch, kind))
+        });
+        // nextest gives each test a process, and goes by its exit status.
+        let by_nextest = built.nextest.iter().filter_map(|test| {
+            let kind = ProgramKind::Single { name: test.name.clone(), expected: Expected::Success };
+            Some(Program::of_unit(unit(&test.executable)?, test.launch.clone(), kind))
+        });
+        by_cargo.chain(by_nextest).collect()
+    }
+
+    fn of_unit(unit: &Unit, launch: Launch, kind: ProgramKind) -> Program {
+        Program {
+            label: unit.label.clone(),
+            package: Some(unit.package.clone()),
+            launch,
+            kind,
+            is_doctest: false,
+            files: unit.files.iter().map(|file| shim::unmirrored(file)).collect(),
+            unit: unit.rustc.stem(),
+            text: None,
+        }
     }
 
     pub(super) fn of_check(check: &Check, env: Env, cwd: PathBuf) -> Program {

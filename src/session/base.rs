@@ -58,10 +58,11 @@ impl Session {
         let candidates = Pool::gather(now, &workspace, &read, None)?.candidates;
         let project = Project {
             toolchain: now.toolchain.clone(),
-            cargo_config: cargo::Config::of(&folder),
+            cargo_config: cargo::Config::of(&folder, &now.settings.options.cargo_arg),
             git: now.git.clone(),
             settings: change.settings_before(&now.settings, &workspace)?,
             workspace: workspace.clone(),
+            target: now.target(),
             output: output.folder.clone(),
             only: Vec::new(),
         };

@@ -51,7 +51,7 @@ fn a_failed_build_blames_the_sandbox_only_for_what_it_withheld() {
     project.write("../outside.txt", "");
     project.write("build.rs", "fn main() { std::fs::read(\"../outside.txt\").unwrap(); }");
     let said = project.sh("nsmut run --engine rebuild").exits(4);
-    said.complains("tried to reach /scratch/outside.txt").complains("`read`");
+    said.complains("outside.txt, which the sandbox withholds").complains("`read`");
 }
 
 #[test]

@@ -35,7 +35,7 @@ impl BuildFailure {
         };
         let mut blocked = outcome.blocked.clone();
         // Tools look for many a file that they can do without, and name the one that they cannot.
-        let named = outcome.hidden.iter().map(|path| path.display().to_string());
+        let named = outcome.footprint.hidden.iter().map(|path| path.display().to_string());
         let named = named.filter(|path| output.contains(path));
         blocked.extend(named.map(|target| Blocked { kind: BlockedKind::File, target }));
         blocked.sort();

@@ -11,6 +11,7 @@ pub const LOCKS: [&str; 2] = [".cargo-lock", ".cargo-build-lock"];
 /// One compilation, or one run of a build script.
 pub struct UnitFiles {
     pub package: String,
+    pub hash: String,
     pub fingerprint: PathBuf,
     pub outputs: Vec<PathBuf>,
 }
@@ -33,7 +34,7 @@ pub fn units(profile: &Path) -> impl Iterator<Item = UnitFiles> {
     let older = entries(&profile.join(".fingerprint")).filter_map(move |fingerprint| {
         let (package, hash) = name_and_hash(&fingerprint)?;
         let outputs = by_hash.remove(hash).unwrap_or_default();
-        Some(UnitFiles { package: package.into(), fingerprint, outputs })
+        Some(UnitFiles { package: package.into(), hash: hash.into(), fingerprint, outputs })
     });
     older.chain(newer(profile))
 }
@@ -43,7 +44,12 @@ fn newer(profile: &Path) -> impl Iterator<Item = UnitFiles> + use<> {
         let fingerprint = Some(folder.join("fingerprint")).filter(|it| it.is_dir())?;
         let package = folder.parent()?.file_name()?.to_str()?.into();
         let outputs = entries(&folder).filter(|it| *it != fingerprint).collect();
-        Some(UnitFiles { package, fingerprint, outputs })
+        Some(UnitFiles {
+            package,
+            hash: folder.file_name()?.to_str()?.into(),
+            fingerprint,
+            outputs,
+        })
     })
 }
 
@@ -60,7 +66,7 @@ pub fn is_only_replaced(path: &Path) -> bool {
 }
 
 /// Of `NAME-HASH`, with or without an extension.
-fn name_and_hash(path: &Path) -> Option<(&str, &str)> {
+pub fn name_and_hash(path: &Path) -> Option<(&str, &str)> {
     path.file_name()?.to_str()?.split('.').next()?.rsplit_once('-')
 }
 

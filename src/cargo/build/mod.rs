@@ -5,15 +5,19 @@ mod features;
 mod generated;
 mod inputs;
 mod layout;
+mod nextest;
 mod recheck;
 mod records;
 mod resolve;
 mod runtime;
 mod seed;
+mod sweep;
 mod target_dir;
 mod test_build;
 
 pub use failure::BuildFailure;
+pub use nextest::{NEXTEST_CONFIG, NextestTest};
+pub use sweep::sweep;
 pub use target_dir::{ProjectView, TargetDir};
 pub use test_build::{BuildOptions, Built};
 

@@ -119,19 +119,17 @@ impl TargetDir {
         });
         mounts.push(Mount::Writable { at: doctests::FOLDER.into(), folder: self.doctests.clone() });
         if self.style == Style::Woven {
-            mounts.extend(self.to_build(Some(&self.layer)).into_iter().map(
-                |mount| {
-                    let at = shim::mirrored(mount.at());
-                    match mount {
-                        Mount::Throwaway { layers, .. } | Mount::Copy { layers, .. } => {
-                            Mount::Throwaway { at, layers }
-                        }
-                        Mount::ReadOnly { source, .. } | Mount::Writable { folder: source, .. } => {
-                            Mount::ReadOnly { at, source }
-                        }
+            mounts.extend(self.to_build(Some(&self.layer)).into_iter().map(|mount| {
+                let at = shim::mirrored(mount.at());
+                match mount {
+                    Mount::Throwaway { layers, .. } | Mount::Copy { layers, .. } => {
+                        Mount::Throwaway { at, layers }
                     }
-                },
-            ));
+                    Mount::ReadOnly { source, .. } | Mount::Writable { folder: source, .. } => {
+                        Mount::ReadOnly { at, source }
+                    }
+                }
+            }));
         }
         View::new(mounts)
     }

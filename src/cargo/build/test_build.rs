@@ -1,6 +1,6 @@
 //! `cargo test`, up to the point where a test would run.
 
-use super::{BuildFailure, CargoTest, TargetDir};
+use super::{BuildFailure, CargoTest, NextestTest, TargetDir};
 use crate::cargo::{self, CompileError, Config, Launch, Unit, shim};
 use crate::sandbox::{Footprint, Limits, Usage};
 use crate::workers::Worker;
@@ -17,6 +17,8 @@ pub struct Built {
     pub units: Vec<Unit>,
     /// What Cargo would run: each test program, and rustdoc without its own name.
     pub launches: Vec<Launch>,
+    /// With nextest, these stand in for `launches`. The build of a mutant has none.
+    pub nextest: Vec<NextestTest>,
     pub usage: Usage,
     /// Some constant takes long unmutated, and the project allows that.
     pub has_long_eval: bool,
@@ -90,8 +92,17 @@ impl TargetDir {
             for artifact in artifacts {
                 built.units.extend(self.unit(&artifact)?);
             }
+            if options.limits.is_none() {
+                self.note_use(&outcome.stdout, &built.units)?;
+            }
         }
         outdated.forget()?;
+        if command.options.uses_nextest() {
+            if options.limits.is_none() {
+                built.nextest = self.ask_nextest(worker)?;
+            }
+            return Ok(Ok(built));
+        }
         anyhow::ensure!(
             !built.launches.is_empty() || !built.units.iter().any(|unit| unit.is_test),
             "Cargo ran the tests itself, past the runner that nsmut gave it"
@@ -109,7 +120,9 @@ impl TargetDir {
         let options = &self.builder.command.options;
         let mut cargo = self.builder.cargo([verb, "--message-format=json", "--color=never"]);
         cargo.push(self.choice_of_build(verb));
-        if verb == "test" {
+        if verb == "test" && options.uses_nextest() {
+            cargo.push(["--no-run"]);
+        } else if verb == "test" {
             cargo.push(["--"]);
             cargo.push(&options.test_args);
         }
