@@ -5,9 +5,11 @@ mod failing;
 mod reach;
 mod state;
 mod survey;
+mod values;
 
 pub use earlier::{Earlier, Recalled};
 pub use reach::Reach;
+pub use values::{Difference, Run};
 
 use crate::board::Setting;
 use crate::cargo::{Builder, Built, Doctests, ProjectView, TargetDir};

@@ -1,5 +1,6 @@
 //! Which tests run the code of which sites.
 
+use super::values::{Run, Values};
 use crate::board::Reading;
 use crate::judge::{Batch, TestId, TestList};
 use std::collections::{HashMap, HashSet};
@@ -15,6 +16,7 @@ pub struct Reach {
     /// Groups that have Cargo build a member, or check one. These see no switch.
     pub building: Vec<usize>,
     pub checking: Vec<usize>,
+    pub values: Values,
 }
 
 impl Reach {
@@ -47,7 +49,9 @@ impl Reach {
     }
 
     pub(super) fn note(&mut self, group: usize, test: Option<TestId>, readings: Vec<Reading>) {
+        self.values.lacks_tests |= test.is_some() && readings.is_empty();
         for reading in readings {
+            self.values.note(test.map_or(Run::Together(group), Run::Alone), reading.values);
             let (table, by) =
                 test.map_or((&mut self.groups, group), |test| (&mut self.tests, test));
             for (site, hits) in reading.log {

@@ -6,12 +6,11 @@ mod layout;
 mod process;
 #[cfg(test)]
 mod tests;
-#[allow(dead_code)]
 mod values;
 
 pub use layout::{BUILDS, CHECKS, FIRST_PROBE, SITES};
 pub use process::{ANCHOR, process_end, watch_process};
-pub use values::RecordedValues;
+pub use values::{OperandValues, RecordedValues};
 
 use anyhow::Result;
 use layout::*;
@@ -59,7 +58,6 @@ pub struct Reading {
     /// The sites from [`FIRST_PROBE`] on that were hit, with or without a mutant; sorted.
     pub entered: Vec<u32>,
     /// `None` unless this was a recording, and all that was observed fitted on the board.
-    #[allow(dead_code)]
     pub values: Option<RecordedValues>,
     /// Too many processes ran for the log to hold them all.
     pub overflowed: bool,

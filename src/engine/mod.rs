@@ -6,6 +6,8 @@ mod passed;
 mod prepare;
 pub mod rebuild;
 pub mod switch;
+mod values;
+mod why;
 
 use crate::baseline::Baseline;
 use crate::cargo::shim::Style;
@@ -71,6 +73,7 @@ impl Engines {
             {
                 Some(Judgement::untried(Verdict::Unreached, Engine::Switch, None))
             }
+            Route::Switch { switch, rebuild_a_miss: false } => self.unnoticeable(at, switch.site),
             _ => None,
         }
     }
@@ -85,12 +88,14 @@ impl Engines {
     ) -> Result<Judgement> {
         let (baseline, progress) = (&self.baseline, &self.builder.progress);
         if let Route::Switch { switch, rebuild_a_miss } = self.routes[at] {
-            let case = self.case(at, Some(switch), hint);
+            let mut case = self.case(at, Some(switch), hint);
+            self.narrow(at, switch.site, &mut case);
             let mut mutant = SwitchedMutant { runner: &self.runner, worker, baseline, switch };
             let passed = self.passed.get(&at).map_or(&[][..], Vec::as_slice);
-            let judgement = progress.time("switched mutants", || {
+            let mut judgement = progress.time("switched mutants", || {
                 self.try_tests(&mut mutant, &mut state.history, &case, passed)
             })?;
+            self.complete(at, switch.site, &state.history, &mut judgement.finding);
             let is_doubted = rebuild_a_miss && judgement.finding.verdict.is_missed();
             if !is_doubted && !mutant.may_owe_to_frames(&judgement)? {
                 return Ok(judgement);
