@@ -2,6 +2,7 @@
 //! none of it changes the `classic` set.
 
 mod asides;
+mod bits;
 mod compile_time;
 mod equal;
 mod harmless;
@@ -46,6 +47,7 @@ pub fn of_change(site: &Site, family: &Family, change: &Change) -> Place {
         || ties::makes_no_difference(site, family, change)
         || tuning::is_change(site, family, change)
         || writes::fails_again(site, family)
+        || bits::gives_the_same(site, change)
         || prose::is_change(site, family);
     Place { closed, beyond_default, noise, ..Place::OPEN }
 }

@@ -118,3 +118,19 @@ fn a_failed_write_that_the_next_one_reports() {
         assert_eq!(dropped(code), [""; 0], "{code}");
     }
 }
+
+#[test]
+fn bits_that_cannot_meet_or_are_dropped() {
+    assert_eq!(dropped("(a << 6) | (b << 1) | c"), ["replace | with ^"; 2]);
+    assert_eq!(dropped("(a & 0xf0) >> 4"), ["replace 0xf0 with 0xf1"]);
+    for code in [
+        "a | b",
+        "a | (1 << n)",
+        "(1 << 2) | a",
+        "(a << 1) | 2",
+        "(a & 0x1f) >> n",
+        "(a & 0x2f) >> 4",
+    ] {
+        assert_eq!(dropped(code), [""; 0], "{code}");
+    }
+}
