@@ -17,7 +17,6 @@ pub struct Pool {
     pub candidates: Vec<Candidate>,
     pub changed_code: ChangedCode,
     /// Each file of the module trees, with why it has no mutant in case it has none.
-    #[allow(dead_code)]
     pub seen: BTreeMap<String, Reason>,
     pub warnings: Vec<String>,
 }

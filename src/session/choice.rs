@@ -2,6 +2,8 @@
 
 use super::Session;
 use crate::cargo::Source;
+use crate::discover;
+use crate::model::LeftOut;
 use crate::plan::{self, Candidate, Change, ChangedCode, Pool};
 use crate::store::Stored;
 use anyhow::Result;
@@ -16,6 +18,7 @@ pub struct Choice {
     /// The packages whose tests may judge.
     pub judges: BTreeSet<String>,
     pub changed_code: ChangedCode,
+    pub left_out: Vec<LeftOut>,
     pub weakening: Option<Weakening>,
 }
 
@@ -33,9 +36,14 @@ impl Session {
         let read = |path: &Path| source.snapshot.read(&workspace.root.join(path));
         let change = progress.time("discover", || Change::of(project, &read))?;
         let read = |path: &Path| source.snapshot.read_to_mutate(&workspace.root.join(path));
-        let Pool { mut candidates, changed_code, warnings, .. } = progress
+        let Pool { mut candidates, changed_code, warnings, seen } = progress
             .time("discover", || Pool::gather(project, workspace, &read, change.as_ref()))?;
         project.settings.warnings.iter().chain(&warnings).for_each(|it| progress.warn(it));
+        let mutated = candidates.iter().map(|it| it.mutant.file.as_str()).collect();
+        let left_out =
+            discover::left_out(workspace, &seen, &mutated, source.snapshot.rust_files(), &|path| {
+                source.snapshot.read(path)
+            });
 
         let is_touched = |it: &Candidate| change.as_ref().is_none_or(|change| change.touches(it));
         // Taken before narrowing, so that a narrowed run can reuse the verdicts of a whole one.
@@ -53,6 +61,6 @@ impl Session {
         let [candidates, untouched] = [touched, others].map(|it| plan::shard(it, options.shard));
         let weakening =
             change.filter(|_| !untouched.is_empty()).map(|change| Weakening { change, untouched });
-        Ok(Choice { candidates, of_all_shards, judges, changed_code, weakening })
+        Ok(Choice { candidates, of_all_shards, judges, changed_code, left_out, weakening })
     }
 }

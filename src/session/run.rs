@@ -79,6 +79,7 @@ impl Session {
             run: key::of_shards(&project, &builder.source.snapshot, &choice.of_all_shards),
         });
         (tally.changed_code, tally.report.tests) = (choice.changed_code, stored.tests.clone());
+        tally.report.left_out = choice.left_out;
         tally.journal =
             (mode == RunMode::Stored).then(|| Journal::start(&path, &stored)).transpose()?;
         if mode == RunMode::Stored {

@@ -81,3 +81,43 @@ fn a_hand_written_mutant_must_apply_compile_and_die_to_its_test() {
         .prints("it is unviable")
         .prints("it was not killed by `idle_parity`, but by `subject/it parity`");
 }
+
+#[test]
+fn each_file_with_functions_and_no_mutant_is_named_with_the_reason() {
+    let modules = "mod empty; mod filtered; mod named; mod types; #[cfg(test)] mod tests;
+                   #[cfg(all(test, unix))] mod helpers;
+                   mod skipped; #[cfg(windows)] mod broken;\n";
+    let function = "pub fn f() -> bool { std::hint::black_box(true) }";
+    let project = Project::with(&[
+        ("src/lib.rs", &format!("{modules}{LIBRARY}")),
+        ("build.rs", "fn main() {}"),
+        ("src/empty.rs", "pub fn nothing() {}"),
+        ("src/filtered.rs", function),
+        ("src/named.rs", function),
+        ("src/types.rs", "pub type Call = fn();"),
+        ("src/tests.rs", function),
+        ("src/helpers.rs", function),
+        ("src/skipped.rs", &format!("#[cfg_attr(any(), mutants::skip)] {function}")),
+        ("src/broken.rs", "fn f() { 1 + }"),
+        ("src/forgotten.rs", function),
+        ("tests/data/input.rs", function),
+        ("fuzz/Cargo.toml", ""),
+        ("fuzz/target.rs", function),
+    ]);
+    let report = project.run("--mutators body --exclude filtered.rs -E named.rs", 2);
+    let files = report.0["left_out"].as_array().unwrap().iter();
+    let spell =
+        |it: &serde_json::Value| format!("{} {}", it["file"], it["reason"]).replace('"', "");
+    let expected = [
+        "build.rs build_script",
+        "src/broken.rs unreadable",
+        "src/empty.rs no_mutant",
+        "src/filtered.rs excluded",
+        "src/forgotten.rs no_module",
+        "src/helpers.rs test_code",
+        "src/named.rs excluded",
+        "src/skipped.rs skipped",
+        "src/tests.rs test_code",
+    ];
+    assert_eq!(Vec::from_iter(files.map(spell)), expected);
+}
