@@ -66,6 +66,16 @@ fn a_cause_is_shown_once_during_the_run_and_a_short_summary_names_all() {
 }
 
 #[test]
+fn unreached_code_is_shown_at_its_start_in_whatever_order_its_verdicts_come() {
+    let run = run_of([6, 2, 10].map(|line| unreached("f", line, " ", "A", 1)).into(), SOURCE);
+    let (out, _) = output(&mut child(|| watch(&run)));
+    assert!(
+        out.starts_with("unreached: no test reaches 3 mutants in f\n --> src/lib.rs:2:1"),
+        "{out}"
+    );
+}
+
+#[test]
 fn every_miss_is_in_exactly_one_finding() {
     let line = || prop::sample::select(&[1, 2, 5, 6, 9, 10][..]);
     let miss =

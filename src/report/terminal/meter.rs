@@ -81,7 +81,10 @@ impl Meter {
                 let text = format!("{judged}/{} mutants, {} missed", self.planned, self.missed);
                 (Some((judged, self.planned)), text, verdict_pace)
             }
-            Some((done, total)) => (*steps, format!("{detail}: {done}/{total}"), step_pace),
+            // Steps need not be what `detail` counts: a baseline has more runs than tests.
+            Some((done, total)) => {
+                (*steps, format!("{detail}: {}%", 100 * done / total.max(1)), step_pace)
+            }
             None => (None, detail.clone(), step_pace),
         };
         let time = match share.and_then(|(done, total)| pace.left(now, total.saturating_sub(done)))
@@ -131,7 +134,7 @@ mod tests {
 
         meter.stage(at(100), "Running", "50 tests unmutated".into());
         (1..=10).for_each(|done| meter.steps(at(100 + done), done, 50));
-        assert_eq!(said(&mut meter, 110), "50 tests unmutated: 10/50, about 45s left");
+        assert_eq!(said(&mut meter, 110), "50 tests unmutated: 20%, about 45s left");
 
         meter.stage(at(200), "Testing", "300 mutants".into());
         (0..100).for_each(|id| judge(&mut meter, 200, id, Verdict::Unreached));
@@ -141,6 +144,6 @@ mod tests {
 
         meter.stage(at(400), "Testing", "8 mutants at the merge base".into());
         meter.steps(at(401), 1, 8);
-        assert_eq!(said(&mut meter, 412), "8 mutants at the merge base: 1/8, 12s so far");
+        assert_eq!(said(&mut meter, 412), "8 mutants at the merge base: 12%, 12s so far");
     }
 }

@@ -39,6 +39,10 @@ impl Misses {
         self.burst_goes_on |= is_held;
         if let Some(held) = self.held.iter_mut().find(|it| is_held && is_alike(&it.first)) {
             held.mutants += 1;
+            let place = |it: &Judged| (it.mutant.line, it.mutant.column);
+            if place(judged) < place(&held.first) {
+                held.first = judged.clone();
+            }
             return String::new();
         }
         let mut styled = if is_held { String::new() } else { self.end_burst() };
