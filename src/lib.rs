@@ -24,6 +24,7 @@ mod schedule;
 mod session;
 mod snapshot;
 mod store;
+mod suggest;
 mod workers;
 
 use std::process::ExitCode;

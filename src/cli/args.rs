@@ -65,6 +65,15 @@ pub enum Command {
         #[command(flatten)]
         place: Place,
     },
+    /// Print a patch of new tests that kill misses of the last run
+    #[command(after_help = "Example: nsmut suggest > tests.patch && git apply tests.patch")]
+    Suggest {
+        /// Only these mutants; a unique prefix is enough
+        #[arg(value_name = "ID")]
+        ids: Vec<String>,
+        #[command(flatten)]
+        place: Place,
+    },
     /// Run any command in the sandbox that tests get
     Exec {
         #[command(flatten)]

@@ -4,6 +4,7 @@ mod args;
 mod exec;
 mod run;
 mod stored;
+mod suggest;
 mod supervise;
 
 use crate::model::{Run, Status, Stop};
@@ -45,7 +46,10 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::List { json, request } => stored::list(&request, json)?,
         Command::Show { id, place } => stored::show(&id, &place)?,
         Command::Replay { id, shell: false, place } => run::replay(run::again(id, place)?)?,
-        Command::Replay { id, shell: true, place } => return exec::shell(run::again(id, place)?),
+        Command::Replay { id, shell: true, place } => {
+            return exec::shell(run::again(id, place)?);
+        }
+        Command::Suggest { ids, place } => suggest::suggest(&ids, place)?,
         Command::Exec { place, command } => return exec::exec(place, command),
         Command::Report { format, place } => {
             print(format, &crate::store::last_run(&place.output()?)?)?;

@@ -11,10 +11,12 @@ mod observe;
 mod run;
 mod shell;
 mod tally;
+mod variant;
 mod withheld;
 
 pub use run::{Ended, RunMode};
 pub use shell::attach_live;
+pub use variant::Variant;
 
 use crate::cargo::{Builder, CargoTest, Graph, Source};
 use crate::engine::Engines;

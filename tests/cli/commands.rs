@@ -6,7 +6,9 @@ use serde_json::Value;
 #[test]
 fn each_help_fits_a_screen() {
     let project = Project::of(&[]);
-    for command in " run list show replay exec report merge doctor clean completions".split(' ') {
+    for command in
+        " run list show replay suggest exec report merge doctor clean completions".split(' ')
+    {
         let help = project.sh(&format!("nsmut {command} --help")).exits(0).out;
         assert!(help.lines().count() <= 50, "{help}");
         assert!(help.lines().all(|line| line.len() <= 100), "{help}");

@@ -13,3 +13,4 @@ mod released;
 mod reuse;
 mod shards;
 mod since;
+mod suggest;

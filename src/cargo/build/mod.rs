@@ -14,6 +14,7 @@ mod seed;
 mod sweep;
 mod target_dir;
 mod test_build;
+mod variant;
 
 pub use failure::BuildFailure;
 pub use nextest::{NEXTEST_CONFIG, NextestTest};
