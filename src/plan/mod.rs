@@ -2,35 +2,22 @@
 
 mod candidate;
 mod change;
-mod compare;
-mod edited_items;
-mod fences;
 mod filter;
 mod hand_written;
-mod in_diff;
 mod judges;
-mod manifest;
 mod modules;
-mod old_tests;
 mod patch;
 mod pool;
 mod probes;
-mod since;
-mod smudge;
-mod test_code;
-mod test_edits;
-mod touched;
-mod unchecked;
 mod weakening;
 
 pub use candidate::{Candidate, Origin, by_file};
-pub use change::{Change, Files};
+pub use change::{Change, ChangedCode, Files};
 pub use hand_written::fault;
 pub use judges::Judges;
 pub use pool::Pool;
 pub use probes::probes;
-pub use test_edits::{Observed, Suspects, TestEdits};
-pub use unchecked::ChangedCode;
+pub use weakening::{Observed, Suspects, TestEdits};
 
 use crate::cargo::Workspace;
 use crate::config::Part;
@@ -39,7 +26,6 @@ use crate::project::Project;
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::path::Path;
-use touched::Touched;
 
 /// Gives the bytes of a file, by its path from the workspace root or by an absolute one.
 pub type Read<'a> = &'a (dyn Fn(&Path) -> std::io::Result<Vec<u8>> + Sync);

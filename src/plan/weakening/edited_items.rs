@@ -83,9 +83,10 @@ impl<'a> Users<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::test_code::TestCode;
+    use crate::plan::weakening::test_code::TestCode;
 
-    const LIB: &str = "fn f() {} #[cfg(test)] fn now() {} #[cfg(test)] mod tests {
+    const LIB: &str = "fn f() {} impl S { #[cfg(test)] fn peek() {} }
+        macro_rules! t { () => { #[test] fn made() {} } } t!(six); #[cfg(test)] fn now() {} #[cfg(test)] mod tests {
         use a::Thing; const N: u8 = 1; fn check() { kit::verify(N); } fn mock() {}
         #[test] fn one() { check(); } #[test] fn two() { assert!(Thing); } case!(three, { Dir::new().make() }); }";
     const KIT: &str = "pub fn verify() { a(); } pub struct Dir; impl Dir { pub fn make() { b(); } }
@@ -112,6 +113,7 @@ mod tests {
     fn editing_ignoring_or_deleting_a_test_counts() {
         assert_eq!(affected("check();", ""), "one");
         assert_eq!(affected("fn two", "#[ignore] fn two"), "two");
+        assert_eq!(affected("t!(six);", ""), "six");
         assert_eq!(affected(".make()", ""), "three");
         assert_eq!(affected("cfg(test)] mod", "cfg(all(test, windows))] mod"), "one two three");
     }
@@ -129,6 +131,7 @@ mod tests {
     fn what_is_used_without_its_name_counts_for_all() {
         assert_eq!(affected("struct Dir;", "struct Dir(u8);"), "all of kit");
         assert_eq!(affected("now() {}", "now() { 1; }"), "all of lib");
+        assert_eq!(affected("peek() {}", "peek() { 1; }"), "all of lib");
         assert_eq!(affected("mock() {}", "mock() { 1; }"), "all of lib");
     }
 

@@ -1,13 +1,14 @@
 //! The present code with the tests of the merge base. A kill that is lost there was lost to the code.
 
-use super::change::is_cargo_config;
-use super::modules::Kind;
 use super::test_code::TestCode;
-use super::{Change, Files, Read};
+use crate::plan::change::is_cargo_config;
+use crate::plan::modules::Kind;
+use crate::plan::{Change, Files, Read};
 use std::collections::BTreeSet;
 use std::path::Path;
 
-/// What turns the working tree into that, or `None` if the change leaves the code as it was.
+/// What turns the working tree into that, or `None` if the change leaves the code as it was, or
+/// code and tests cannot be told apart.
 /// `kind` tells what a file is in either version.
 pub fn files(change: &Change, read: Read, kind: impl Fn(&Path) -> Option<Kind>) -> Option<Files> {
     let (mut files, mut has_new_code) = (Files::new(), false);
@@ -20,7 +21,12 @@ pub fn files(change: &Change, read: Read, kind: impl Fn(&Path) -> Option<Kind>) 
                     [old, &new].map(|it| split(it.as_deref().unwrap_or_default()));
                 has_new_code |= !old_code.split_whitespace().eq(new_code.split_whitespace());
                 if old.is_some() && new.is_some() {
-                    files.insert(path.clone(), Some(format!("{new_code}\n{old_tests}").into()));
+                    let joined = format!("{new_code}\n{old_tests}");
+                    let [wanted, found] = [&*String::from_utf8_lossy(old.as_ref()?), &joined]
+                        .map(|it| TestCode::of(it, false).items);
+                    // Test code within other items cannot be put back.
+                    wanted.iter().all(|it| found.contains(it)).then_some(())?;
+                    files.insert(path.clone(), Some(joined.into()));
                 }
             }
             // The new code may need new files and dependencies.

@@ -1,6 +1,7 @@
 //! The lines of one file that a change touches.
 
-use super::patch::{self, Side};
+use crate::plan::patch::{self, Side};
+use proc_macro2::{TokenStream, TokenTree};
 use similar::DiffTag;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -16,6 +17,7 @@ pub struct Touched {
 
 impl Touched {
     pub fn between(old: &str, new: &str) -> Touched {
+        let [old_strings, new_strings] = [old, new].map(within_strings);
         let [old, new] = [old, new].map(|text| text.lines().map(patch::bare).collect::<Vec<_>>());
         let mut touched = Touched::default();
         for step in similar::capture_diff_slices(similar::Algorithm::Patience, &old, &new) {
@@ -23,8 +25,17 @@ impl Touched {
             if tag == DiffTag::Equal {
                 touched.stayed.insert(come.start + 1, gone.start + 1);
             } else {
-                old[gone].iter().for_each(|line| touched.note(Side::Old, come.start + 1, line));
-                come.for_each(|index| touched.note(Side::New, index + 1, new[index]));
+                gone.for_each(|at| {
+                    touched.note(
+                        Side::Old,
+                        come.start + 1,
+                        old[at],
+                        old_strings.contains(&(at + 1)),
+                    )
+                });
+                come.for_each(|at| {
+                    touched.note(Side::New, at + 1, new[at], new_strings.contains(&(at + 1)))
+                });
             }
         }
         touched
@@ -36,10 +47,11 @@ impl Touched {
             return Ok(Touched::between("", text));
         }
         let (lines, mut touched) = (text.lines().collect::<Vec<_>>(), Touched::default());
+        let strings = within_strings(text);
         for hunk in &file.hunks {
             let mut number = hunk.new_start;
             for (side, line) in &hunk.lines {
-                touched.note(*side, number, line);
+                touched.note(*side, number, line, strings.contains(&number));
                 if *side == Side::Old {
                     continue;
                 }
@@ -58,9 +70,10 @@ impl Touched {
     }
 
     /// Blank lines and comments change no function, but for a comment that skips mutants.
-    fn note(&mut self, side: Side, number: usize, line: &str) {
+    fn note(&mut self, side: Side, number: usize, line: &str, is_string: bool) {
         let line = line.trim_start();
-        let is_inert = line.is_empty() || (line.starts_with("//") && !line.contains("nsmut:"));
+        let is_inert =
+            !is_string && (line.is_empty() || (line.starts_with("//") && !line.contains("nsmut:")));
         match side {
             Side::Old if !is_inert => _ = self.gaps.insert(number),
             Side::New if !is_inert => _ = self.lines.insert(number),
@@ -78,6 +91,24 @@ impl Touched {
     pub fn earlier(&self, line: usize) -> usize {
         self.stayed.range(..=line).next_back().map_or(line, |(now, then)| line - now + then)
     }
+}
+
+/// The lines that begin inside a string.
+fn within_strings(text: &str) -> BTreeSet<usize> {
+    let (mut lines, mut pending) = (BTreeSet::new(), Vec::from_iter(text.parse::<TokenStream>()));
+    while let Some(tokens) = pending.pop() {
+        for token in tokens {
+            match token {
+                TokenTree::Group(group) => pending.push(group.stream()),
+                // A doc comment is a string too, but holds no line break as such.
+                TokenTree::Literal(it) if it.to_string().contains('\n') => {
+                    lines.extend(it.span().start().line + 1..=it.span().end().line)
+                }
+                _ => {}
+            }
+        }
+    }
+    lines
 }
 
 #[cfg(test)]
@@ -98,6 +129,14 @@ mod tests {
     fn a_comment_touches_nothing_unless_it_was_code() {
         assert!(!Touched::between("/// a\nb\nc\n", "/// z\nb\n\n// why\nc\n").any_in(1..=5));
         assert!(Touched::between("a\nb\nc\n", "a\n// b\nc\n").any_in(1..=3));
+    }
+
+    #[test]
+    fn what_looks_like_a_comment_in_a_string_counts() {
+        let text = "f(r\"\n// a\n\");\n/**\n\n*/\n";
+        assert!(Touched::between(text, &text.replace("// a", "// b")).any_in(1..=3));
+        assert!(Touched::between(text, &text.replace("// a\n", "")).any_in(1..=2));
+        assert!(!Touched::between(text, &text.replace("\n*/", "*/")).any_in(1..=9));
     }
 
     #[test]

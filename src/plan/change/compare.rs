@@ -1,7 +1,8 @@
 //! The files that differ between a commit and the working tree, in submodules too.
 
-use super::{Read, smudge};
+use super::smudge;
 use crate::git::{Blobs, Changed, Filters, Git};
+use crate::plan::Read;
 use crate::project::Project;
 use crate::snapshot::is_rust;
 use anyhow::Result;

@@ -5,7 +5,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::ops::RangeInclusive;
 use syn::spanned::Spanned;
-use syn::{Attribute, ImplItem, Item, UseTree, Visibility};
+use syn::{Attribute, ImplItem, Item, ItemMacro, UseTree, Visibility};
 
 /// An item, a method or an import that only tests use.
 #[derive(PartialEq, Eq, Hash)]
@@ -35,6 +35,7 @@ pub enum Role {
 #[derive(Default)]
 pub struct TestCode {
     pub items: Vec<TestItem>,
+    /// Of whole items, and not of the methods among them.
     pub lines: Vec<RangeInclusive<usize>>,
 }
 
@@ -50,7 +51,8 @@ impl TestCode {
             let is_closed = !items.iter().any(declares_a_file);
             for item in items {
                 let attributes = item.attributes();
-                let is_generator = matches!(item, Item::Macro(it) if it.mac.tokens.to_string().contains("# [test]"));
+                let is_generator =
+                    matches!(item, Item::Macro(it) if makes_tests(it, &parsed.file.items));
                 let is_ours = in_tests || is_test_code(attributes) || is_generator;
                 if is_ours {
                     let bytes = parsed.range(item.span());
@@ -61,6 +63,14 @@ impl TestCode {
                     pending.push((items, is_ours, around));
                 } else if is_ours {
                     code.add(item, &around, in_tests, is_closed);
+                } else if let Item::Impl(block) = item {
+                    let helpers = block.items.iter().filter(|it| is_test_code(it.attributes()));
+                    code.items.extend(helpers.map(|it| TestItem {
+                        role: Role::Unnamed,
+                        around: around.clone(),
+                        tokens: spell(it),
+                        is_import: false,
+                    }));
                 }
             }
         }
@@ -89,7 +99,7 @@ impl TestCode {
             Item::Fn(it) => named(&it.sig.ident, &it.vis),
             Item::Const(it) => named(&it.ident, &it.vis),
             Item::Static(it) => named(&it.ident, &it.vis),
-            Item::Macro(syn::ItemMacro { ident: Some(name), .. }) => {
+            Item::Macro(ItemMacro { ident: Some(name), .. }) => {
                 Role::Named { name: name.to_string(), is_private: false }
             }
             Item::Macro(call) => {
@@ -116,6 +126,15 @@ impl TestCode {
         };
         push(role, "", item);
     }
+}
+
+/// Whether a macro holds tests, or calls one of `items` that does.
+fn makes_tests(call: &ItemMacro, items: &[Item]) -> bool {
+    let holds_tests = |it: &ItemMacro| it.mac.tokens.to_string().contains("test]");
+    let is_called =
+        |it: &ItemMacro| it.ident.as_ref().is_some_and(|name| call.mac.path.is_ident(name));
+    holds_tests(call)
+        || items.iter().any(|it| matches!(it, Item::Macro(it) if is_called(it) && holds_tests(it)))
 }
 
 fn declares_a_file(item: &Item) -> bool {

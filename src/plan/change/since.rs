@@ -1,11 +1,12 @@
 //! `--since`: the change from a merge base to the working tree.
 
-use super::change::name_in;
 use super::compare::{Comparison, Difference, text};
-use super::modules::{self, Kind};
-use super::weakening::Edited;
-use super::{Change, Read, TestEdits, Touched, old_tests};
+use super::name_in;
+use super::touched::Touched;
 use crate::model::Stop;
+use crate::plan::modules::{self, Kind};
+use crate::plan::weakening::Edited;
+use crate::plan::{Change, Read, TestEdits, weakening::old_tests};
 use crate::project::Project;
 use anyhow::Result;
 use std::path::{Path, PathBuf};

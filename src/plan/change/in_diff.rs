@@ -1,8 +1,9 @@
 //! `--in-diff`: the change that a ready diff describes.
 
-use super::change::name_in;
-use super::{Change, Read, Touched, patch};
+use super::name_in;
+use super::touched::Touched;
 use crate::model::{Status, Stop};
+use crate::plan::{Change, Read, patch};
 use crate::project::Project;
 use crate::snapshot::is_rust;
 use std::path::Path;

@@ -1,9 +1,19 @@
 //! The lines that a change touches, from a diff or from git.
 
-use super::{Candidate, Read, TestEdits, Touched, in_diff, since};
+mod code_lines;
+mod compare;
+mod in_diff;
+mod since;
+mod smudge;
+mod touched;
+mod unchecked;
+
+pub use unchecked::ChangedCode;
+
 use crate::cargo::Workspace;
 use crate::config::Settings;
 use crate::model::Mutant;
+use crate::plan::{Candidate, Read, TestEdits};
 use crate::project::Project;
 use crate::snapshot::normal;
 use anyhow::Result;
@@ -11,6 +21,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use touched::Touched;
 
 /// Files by their absolute paths: bytes, or `None` for no file.
 pub type Files = BTreeMap<PathBuf, Option<Vec<u8>>>;

@@ -1,19 +1,28 @@
 //! Finds out, without building, what each edited file may have done to the tests.
 
-use super::change::{is_cargo_config, name_in};
-use super::edited_items::Users;
-use super::manifest::ManifestChange;
-use super::modules::Kind;
-use super::test_code::TestCode;
-use super::{Change, Read, TestEdits, fences};
+mod edited_items;
+mod fences;
+mod manifest;
+pub(super) mod old_tests;
+mod test_code;
+mod test_edits;
+
+pub use test_edits::{Observed, Suspects, TestEdits};
+
 use crate::cargo::Workspace;
 use crate::config::Settings;
+use crate::plan::change::{is_cargo_config, name_in};
+use crate::plan::modules::Kind;
+use crate::plan::{Change, Read};
 use crate::project::Project;
+use edited_items::Users;
+use manifest::ManifestChange;
 use nsmut_mutators::syntax;
 use quote::ToTokens;
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use test_code::TestCode;
 
 /// A file that existed at the merge base, with its text then and now.
 pub struct Edited {
@@ -24,7 +33,7 @@ pub struct Edited {
 
 impl TestEdits {
     /// `kinds` and `read` are those of the merge base.
-    pub(super) fn find(
+    pub fn find(
         project: &Project,
         change: &Change,
         edited: &[Edited],
@@ -177,16 +186,16 @@ impl TestEdits {
                 it.skip_failing_tests
             ])
         };
-        let how = |Settings { options: it, tables, .. }: &Settings| {
-            let features = json!([it.features, it.all_features, it.no_default_features]);
-            json!([
-                features,
-                it.profile,
-                it.cargo_arg,
-                tables.sandbox.env,
-                tables.sandbox.pty,
-                tables.service
-            ])
+        // All else that bears on verdicts, but for limits and what only nsmut itself does.
+        let how = |settings: &Settings| {
+            let mut rest = settings.clone();
+            let (Settings { options: it, tables, .. }, same) = (&mut rest, now.options.clone());
+            (it.test_args, it.test_package, it.locked) =
+                (same.test_args, same.test_package, same.locked);
+            (it.no_doctests, it.skip_failing_tests) = (same.no_doctests, same.skip_failing_tests);
+            (it.timeout, it.memory, it.kill_matrix) = (None, None, false);
+            (tables.check, tables.mutant, tables.sandbox.seed) = Default::default();
+            rest.bearing_on_verdicts()
         };
         self.may_drop |= which(before) != which(now);
         let is_all = how(before) != how(now);

@@ -1,10 +1,10 @@
 //! The tests that a change may have weakened. A test that is only added weakens nothing.
 
-use super::change::name_in;
 use super::test_code::Role;
-use super::{Judges, Read, modules};
 use crate::cargo::Workspace;
 use crate::config::Options;
+use crate::plan::change::name_in;
+use crate::plan::{Judges, Read, modules};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -20,7 +20,7 @@ pub struct TestEdits {
     /// Packages of which any test may check less.
     pub(super) whole: BTreeSet<String>,
     /// Edited packages that others use only in their tests, each with those others.
-    pub(super) kits: BTreeSet<(String, String)>,
+    pub kits: BTreeSet<(String, String)>,
     /// The names of the `[[check]]`s that were edited or deleted.
     pub(super) checks: BTreeSet<String>,
     /// Edited or deleted files that are in no module tree, and so may be read by a test.
