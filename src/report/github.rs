@@ -1,7 +1,7 @@
 //! Annotations and the job summary of GitHub Actions.
 
 use super::digest::{self, Entry};
-use super::{markdown, text, words};
+use super::{gaps, markdown, text, words};
 use crate::model::{Judged, Mutant, Report};
 use std::collections::HashSet;
 use std::fs::File;
@@ -38,6 +38,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
         }
     }
     let mut lines = words::caveats(report);
+    lines.extend(gaps::all(report));
     lines.extend([words::counts(report), format!("Score: {}", words::score(report))]);
     if left_out > 0 {
         lines.push(format!("{left_out} more have no annotation; see the job summary."));

@@ -2,7 +2,7 @@
 //! GitHub and GitLab see no markup, mention or issue number.
 
 use super::digest::{self, Entry, Section};
-use super::{text, words};
+use super::{gaps, text, words};
 use crate::model::{Judged, Report};
 use std::io::{self, Write};
 
@@ -21,9 +21,7 @@ pub fn write(report: &Report, most_bytes: usize, out: &mut impl Write) -> io::Re
         page += &format!("**{caveat}**\n\n");
     }
     page += &format!("{}.\n", words::counts(report));
-    page.extend(
-        words::left_out(report).map(|it| format!("\n{}\n", text::without_commands(&span(&it)))),
-    );
+    page.extend(gaps::all(report).map(|it| format!("\n{}\n", text::without_commands(&span(&it)))));
     let sections = digest::sections(report);
     for (index, one) in sections.iter().enumerate() {
         let room = most_bytes.saturating_sub(page.len() + RESERVE);

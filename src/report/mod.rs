@@ -2,6 +2,7 @@
 
 mod causes;
 mod digest;
+mod gaps;
 mod github;
 mod html;
 mod json;

@@ -2,7 +2,7 @@
 
 use super::text;
 use crate::model::{
-    BlockedKind, Finding, Judged, Mutant, Reason, Report, Score, Timing, Verdict, Why, WhyKind,
+    BlockedKind, Finding, Judged, Mutant, Report, Score, Timing, Verdict, Why, WhyKind,
 };
 
 pub const SUGGESTED: &str = "Suggested test (it pins today's behaviour)";
@@ -168,17 +168,6 @@ pub fn timings(report: &Report) -> Vec<[String; 3]> {
     let heading = ["wall", "workers", ""].map(String::from);
     let whole = [time(Some(report.seconds)), String::new(), "the whole run".into()];
     [heading].into_iter().chain(report.timings.iter().map(stage)).chain([whole]).collect()
-}
-
-/// The files that a reader might take for tested. Under `--since` the changed lines say it.
-pub fn left_out(report: &Report) -> Option<String> {
-    let is_expected =
-        |reason| matches!(reason, Reason::TestCode | Reason::Excluded | Reason::BuildScript);
-    let files = report.left_out.iter().filter(|it| !report.of_change && !is_expected(it.reason));
-    let files = Vec::from_iter(files.map(|it| format!("{} ({})", it.file, it.reason.text())));
-    let sentence =
-        || format!("No mutant in {}: {}", count(files.len(), "file"), names(&files, files.len()));
-    (!files.is_empty()).then(sentence)
 }
 
 /// Why the counts are not those of the whole project.

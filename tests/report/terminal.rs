@@ -68,6 +68,22 @@ fn a_whole_run_names_the_files_without_a_mutant_but_for_test_code() {
 }
 
 #[test]
+fn code_that_no_build_compiled_is_counted_by_the_features_that_it_needs() {
+    let needing = |evidence: Option<&str>| {
+        let mut judged = mutant("fee", 6, "*", "+", Verdict::NotCompiled);
+        judged.finding.evidence = evidence.map(String::from);
+        judged
+    };
+    let (a, b) = (Some("with the feature `a`"), Some("without the feature `b`"));
+    let run = run_of([a, b, None, b].map(needing).into(), SOURCE);
+    let (out, _) = output(&mut child(|| watch(&run)));
+    let said = "compiled 4 mutants. --feature-set can add 2 without the feature `b`; 1 with the feature `a`.";
+    assert!(out.contains(said) && render(report::Format::Html, &run).contains(said), "{out}");
+    let elsewhere = run_of(vec![needing(None)], SOURCE);
+    assert!(!render(report::Format::Markdown, &elsewhere).contains("--feature-set"));
+}
+
+#[test]
 fn a_shard_does_not_list_the_lines_that_it_left_to_others() {
     let mut run = varied();
     run.report.unchecked[0].reason = Reason::NotTried;

@@ -3,7 +3,7 @@
 use crate::model::{Engine, Finding, Judged, Run, Verdict, Versions};
 use crate::report::source::Sources;
 use crate::report::test_index::TestIndex;
-use crate::report::{causes, digest, text, words};
+use crate::report::{causes, digest, gaps, text, words};
 use serde::Serialize;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
@@ -119,7 +119,10 @@ impl<'a> Data<'a> {
                 .map_or("–".into(), |it| format!("{about}{}", words::percent(it))),
             basis: words::basis(summary),
             complete: report.complete,
-            caveats: words::caveats(report),
+            caveats: words::caveats(report)
+                .into_iter()
+                .chain(gaps::not_compiled(report).map(|it| text::output(&it)))
+                .collect(),
             knows_all_killers: digest::knows_all_killers(report),
             timings: words::timings(report),
             unchecked: unchecked.collect(),

@@ -3,7 +3,7 @@
 use super::{BAD, BOLD, DIM, GOOD, WARN, style_of};
 use crate::model::{Judged, Report};
 use crate::report::digest::{self, Entry, Section};
-use crate::report::{text, words};
+use crate::report::{gaps, text, words};
 use std::path::Path;
 
 /// For the entries of all sections. With the titles and the score, that is about one screen.
@@ -22,7 +22,7 @@ pub fn render(report: &Report, html: &Path, timings: bool) -> String {
         }
         styled += "\n";
     }
-    styled.extend(words::left_out(report).map(|it| fitted(&it) + "\n"));
+    styled.extend(gaps::all(report).map(|it| fitted(&it) + "\n"));
     let caveat_style = if report.complete { DIM } else { BAD };
     for caveat in words::caveats(report) {
         styled += &format!("{caveat_style}{}{caveat_style:#}\n", text::line(&caveat));
