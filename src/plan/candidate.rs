@@ -35,6 +35,9 @@ pub struct Generated {
     pub function_lines: Option<RangeInclusive<usize>>,
     /// A `cfg` or a macro may leave its code out.
     pub conditional: bool,
+    /// The predicate of each `cfg` on the way to it.
+    #[allow(dead_code)]
+    pub conditions: Vec<String>,
 }
 
 impl Candidate {

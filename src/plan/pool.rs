@@ -68,8 +68,23 @@ impl Pool {
 
 fn generated(file: SourceFile) -> impl Iterator<Item = Candidate> {
     file.mutants.into_iter().map(move |found| {
-        let Found { mutant, edit, skipped, whole_body, function_lines, conditional, .. } = found;
-        let origin = Origin::Generated(Generated { edit, whole_body, function_lines, conditional });
+        let Found {
+            mutant,
+            edit,
+            skipped,
+            whole_body,
+            function_lines,
+            conditional,
+            conditions,
+            ..
+        } = found;
+        let origin = Origin::Generated(Generated {
+            edit,
+            whole_body,
+            function_lines,
+            conditional,
+            conditions,
+        });
         Candidate {
             mutant,
             package: file.package.clone(),

@@ -87,7 +87,9 @@ impl Change {
         (options.since, options.engine) = (present.since.clone(), present.engine);
         (options.fresh, options.kill_matrix) = (present.fresh, false);
         // Only Cargo's present config is checked for programs that a fetch would run.
-        options.offline = present.offline || self.base.keys().any(|it| is_cargo_config(it));
+        options.offline = present.offline
+            || options.cargo_arg != present.cargo_arg
+            || self.base.keys().any(|it| is_cargo_config(it));
         // What the change has closed in the sandbox stays closed.
         let (then, now) = (&mut settings.tables.sandbox, &now.tables.sandbox);
         then.read.clone_from(&now.read);

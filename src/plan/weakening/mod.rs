@@ -9,7 +9,7 @@ mod test_edits;
 
 pub use test_edits::{Observed, Suspects, TestEdits};
 
-use crate::cargo::Workspace;
+use crate::cargo::{NEXTEST_CONFIG, Workspace};
 use crate::config::Settings;
 use crate::plan::change::{is_cargo_config, name_in};
 use crate::plan::modules::Kind;
@@ -163,7 +163,7 @@ impl TestEdits {
     }
 
     fn note_cargo_config(&mut self, workspace: &Workspace, path: &Path, read_before: Read) {
-        self.may_drop |= path.ends_with(".config/nextest.toml");
+        self.may_drop |= path.ends_with(NEXTEST_CONFIG);
         if !is_cargo_config(path) {
             return;
         }

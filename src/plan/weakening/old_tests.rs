@@ -1,6 +1,7 @@
 //! The present code with the tests of the merge base. A kill that is lost there was lost to the code.
 
 use super::test_code::TestCode;
+use crate::cargo::NEXTEST_CONFIG;
 use crate::plan::change::is_cargo_config;
 use crate::plan::modules::Kind;
 use crate::plan::{Change, Files, Read};
@@ -30,7 +31,7 @@ pub fn files(change: &Change, read: Read, kind: impl Fn(&Path) -> Option<Kind>) 
                 }
             }
             // The new code may need new files and dependencies.
-            None if old.is_none() && !is_cargo_config(path) && !path.ends_with("nextest.toml") => {}
+            None if old.is_none() && !is_cargo_config(path) && !path.ends_with(NEXTEST_CONFIG) => {}
             None if is_manifest && !change.tests.may_drop && change.tests.whole.is_empty() => {
                 has_new_code = true
             }
