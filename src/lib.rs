@@ -19,6 +19,7 @@ mod plan;
 mod progress;
 mod project;
 pub mod report;
+mod reuse;
 pub mod sandbox;
 mod schedule;
 mod session;

@@ -6,7 +6,7 @@ use walkdir::WalkDir;
 
 /// Each may use only those before it.
 const LAYERS: &str = "model advice progress sandbox config snapshot board workers cargo git project discover \
-                      plan judge harness baseline engine schedule report reuse store session suggest cli lib bin main";
+                      plan judge harness baseline engine schedule report store reuse session suggest cli lib bin main";
 
 #[test]
 fn no_folder_imports_a_later_one() {

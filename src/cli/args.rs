@@ -39,6 +39,8 @@ pub enum Command {
     /// Test the mutants of a Cargo project
     #[command(after_help = RUN_HELP)]
     Run(Request),
+    /// Run, and run again after each save
+    Watch(Request),
     /// Print the mutants that a run would try, without building
     #[command(mut_args = hide_if_only_for_run)]
     List {
@@ -147,6 +149,13 @@ impl Request {
             config: self.config.map(|it| here.join(it)),
             ..self
         })
+    }
+
+    /// As `replay` needs it, wherever that is started.
+    pub fn for_project(mut self, project: &Project) -> Request {
+        self.options.dir = None;
+        self.options.manifest_path = Some(project.workspace.manifest.clone());
+        self
     }
 
     pub fn open(&self) -> Result<Project> {

@@ -3,9 +3,11 @@
 mod args;
 mod exec;
 mod run;
+mod saves;
 mod stored;
 mod suggest;
 mod supervise;
+mod watch;
 
 use crate::model::{Run, Status, Stop};
 use crate::report::{self, Format};
@@ -43,6 +45,7 @@ fn dispatch(command: Command) -> Result<u8> {
     rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()?;
     let status = match command {
         Command::Run(request) => run::run(request)?,
+        Command::Watch(request) => watch::watch(request)?,
         Command::List { json, request } => stored::list(&request, json)?,
         Command::Show { id, place } => stored::show(&id, &place)?,
         Command::Replay { id, shell: false, place } => run::replay(run::again(id, place)?)?,

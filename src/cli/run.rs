@@ -14,19 +14,19 @@ use std::time::Instant;
 
 pub fn run(request: Request) -> Result<Status> {
     let started = Instant::now();
-    let mut request = request.anchored()?;
+    let request = request.anchored()?;
     let project = request.open()?;
-    request.options.dir = None;
-    request.options.manifest_path = Some(project.workspace.manifest.clone());
-    let (mut supervisor, progress) = Supervisor::new(console_for(&project), |_| true);
-    let status = Session::open(project, progress)
-        .and_then(|mut session| round(&mut session, &mut supervisor, &request, started));
+    let request = request.for_project(&project);
+    let (mut supervisor, progress) = Supervisor::new(console_for(&project), |_| true)?;
+    let status = Session::open(project, progress).and_then(|mut session| {
+        round(&mut session, &mut supervisor, &request, RunMode::Stored, started)
+    });
     supervisor.console.finish(&status);
     status
 }
 
 /// Standard output goes to whichever format the options ask for.
-fn console_for(Project { settings, workspace, .. }: &Project) -> Console {
+pub fn console_for(Project { settings, workspace, .. }: &Project) -> Console {
     let options = &settings.options;
     let console = match options.message_format {
         _ if options.format.is_some() => Console::aside(),
@@ -47,15 +47,23 @@ fn console_for(Project { settings, workspace, .. }: &Project) -> Console {
 }
 
 /// One run, with its reports.
-fn round(
+pub fn round(
     session: &mut Session,
     supervisor: &mut Supervisor,
     request: &Request,
+    mode: RunMode,
     started: Instant,
 ) -> Result<Status> {
     let options = session.project.settings.options.clone();
     let Ended { run, status } =
-        supervisor.run(&session.canceller(), || session.run(RunMode::Stored, started))??;
+        supervisor.run(&session.canceller(), || session.run(mode, started))??;
+    if mode == RunMode::Watch
+        && !supervisor.was_interrupted
+        && matches!(status, Ok(Status::Interrupted))
+    {
+        // A save has outdated the round.
+        return status;
+    }
     let status = status.map_err(|error| session.project.with_hint(error));
     let builds = session.output.build_folder()?;
     let (builds, began) =
@@ -100,7 +108,7 @@ pub fn again(id: String, place: Place) -> Result<Project> {
 
 pub fn replay(project: Project) -> Result<Status> {
     let shown = |event: &Event| matches!(event, Event::Warning(_) | Event::TestOutput(_));
-    let (mut supervisor, progress) = Supervisor::new(Console::default(), shown);
+    let (mut supervisor, progress) = Supervisor::new(Console::default(), shown)?;
     let mut session = Session::open(project, progress)?;
     let Ended { run, status } =
         supervisor.run(&session.canceller(), || session.run(RunMode::Replay, Instant::now()))??;

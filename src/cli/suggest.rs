@@ -12,7 +12,7 @@ use std::io::{self, Write};
 
 pub fn suggest(ids: &[String], place: Place) -> Result<Status> {
     let mut run = store::last_run(&place.output()?)?;
-    let (mut supervisor, progress) = Supervisor::new(Console::aside(), |_| true);
+    let (mut supervisor, progress) = Supervisor::new(Console::aside(), |_| true)?;
     let misses = misses(&run.report, ids, &mut supervisor.console)?;
     if misses.is_empty() {
         stage(&mut supervisor.console, "Suggested", "no test: there is no miss to close".into());

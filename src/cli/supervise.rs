@@ -8,32 +8,43 @@ use anyhow::{Context, Result};
 use nsmut_mutators::syntax::STACK_BYTES;
 use std::thread;
 use std::time::Duration;
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::runtime::Runtime;
+use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::{mpsc, oneshot};
 
 const TICK: Duration = Duration::from_millis(100);
 
 pub struct Supervisor {
     pub console: Console,
+    pub was_interrupted: bool,
     inbox: mpsc::UnboundedReceiver<Event>,
+    /// A signal between two pieces of work waits here for the second.
+    signals: [Signal; 2],
+    runtime: Runtime,
 }
 
 impl Supervisor {
     /// Prints those events of the returned [`Progress`] that are `shown`.
-    pub fn new(console: Console, shown: fn(&Event) -> bool) -> (Supervisor, Progress) {
+    pub fn new(console: Console, shown: fn(&Event) -> bool) -> Result<(Supervisor, Progress)> {
         let (events, inbox) = mpsc::unbounded_channel();
         let progress = Progress::new(move |event| _ = shown(&event).then(|| events.send(event)));
-        (Supervisor { console, inbox }, progress)
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let _entered = runtime.enter();
+        let signals = [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?];
+        Ok((Supervisor { console, was_interrupted: false, inbox, signals, runtime }, progress))
     }
 
     /// The first signal cancels the work, and the second ends nsmut at once.
     pub fn run<T: Send>(&mut self, cancel: &Cancel, work: impl FnOnce() -> T + Send) -> Result<T> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let _entered = runtime.enter();
-        let (mut interrupt, mut terminate) =
-            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let Supervisor {
+            console,
+            was_interrupted,
+            inbox,
+            signals: [interrupt, terminate],
+            runtime,
+        } = self;
         let (done, mut result) = oneshot::channel();
-        let stop = || match cancel.is_cancelled() {
+        let mut stop = || match std::mem::replace(was_interrupted, true) {
             true => std::process::exit(Status::Interrupted as i32),
             false => cancel.cancel(),
         };
@@ -44,9 +55,9 @@ impl Supervisor {
                     biased;
                     _ = interrupt.recv() => stop(),
                     _ = terminate.recv() => stop(),
-                    Some(event) = self.inbox.recv() => self.console.event(&event),
+                    Some(event) = inbox.recv() => console.event(&event),
                     result = &mut result => return result.context("nsmut has a bug: see the panic above"),
-                    _ = ticks.tick() => self.console.tick(),
+                    _ = ticks.tick() => console.tick(),
                 }
             }
         };

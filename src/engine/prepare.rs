@@ -16,6 +16,14 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 impl Engines {
+    /// Runs the baseline again, for the reach of tests that the last one left out.
+    pub fn survey_again(&mut self, pool: &mut Pool, earlier: &mut dyn Earlier) -> Result<()> {
+        let tests = self.baseline.built.clone();
+        self.baseline =
+            Baseline::of_tests(&self.runner, pool, &self.builder, tests, Engine::Switch, earlier)?;
+        Ok(())
+    }
+
     /// An `incremental` woven build is slower the first time, and quicker after an edit.
     pub fn prepare(
         builder: Arc<Builder>,
@@ -24,8 +32,8 @@ impl Engines {
         graph: Graph,
         candidates: Vec<Candidate>,
         incremental: bool,
+        earlier: &mut dyn Earlier,
     ) -> Result<Engines> {
-        let earlier: &mut dyn Earlier = &mut ();
         let is_reference = builder.command.options.engine == Some(EngineChoice::Rebuild);
         let woven = if is_reference {
             None

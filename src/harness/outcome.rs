@@ -11,7 +11,8 @@ impl Program {
     /// What a run of `batch` says about its tests.
     pub(super) fn read(&self, list: &TestList, batch: &Batch, outcome: Outcome) -> Attempt {
         let Outcome { exit, stdout, stderr, usage, blocked, foreseen, footprint, .. } = outcome;
-        let trace = Trace { footprint, ..Trace::default() }.into();
+        let trace =
+            Trace { footprint, was_blocked: !blocked.is_empty(), ..Trace::default() }.into();
         let mut attempt = Attempt { usage, blocked, foreseen, trace, ..Attempt::default() };
         attempt.was_stopped = exit == Exit::Stopped;
         let must_fail = matches!(self.kind, ProgramKind::Single { expected, .. } if expected != Expected::Success);

@@ -134,6 +134,8 @@ pub struct Trace {
     /// It may have entered others.
     pub has_gaps: bool,
     pub had_services: bool,
+    /// The sandbox stopped something that it tried.
+    pub was_blocked: bool,
     /// It began with the files that earlier runs had left.
     pub follows_others: bool,
     /// It may have left something in the memory of its process, or changed that process.

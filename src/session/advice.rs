@@ -36,20 +36,33 @@ impl Advice {
         Advice { adviser, root, path }
     }
 
-    pub fn learn(&mut self, engines: &Engines, planned: &[Candidate]) -> Result<()> {
-        let (surveyed, present) = (ids(&engines.candidates), ids(planned));
+    /// `whole` says for each mutant of the build whether all tests that may reach it have run.
+    pub fn learn(
+        &mut self,
+        engines: &Engines,
+        whole: &[bool],
+        planned: &[Candidate],
+    ) -> Result<()> {
+        let surveyed = engines.candidates.iter().zip(whole).filter(|(_, is_whole)| **is_whole);
+        let (surveyed, present) =
+            (HashSet::<&str>::from_iter(surveyed.map(|(it, _)| &*it.mutant.id)), ids(planned));
         let has_room = self.adviser.coverage.mutants.len() < MOST_MUTANTS;
         let keeps = |id: &str| !surveyed.contains(id) && (has_room || present.contains(id));
-        let coverage = self.coverage(engines).or(&self.adviser.coverage, keeps);
+        let coverage = self.coverage(engines, &surveyed).or(&self.adviser.coverage, keeps);
         store::write_json(&self.path, &coverage)?;
         self.adviser.learn(coverage, planned.iter().map(|it| &it.mutant));
         Ok(())
     }
 
-    fn coverage(&self, Engines { candidates, routes, baseline, .. }: &Engines) -> Coverage {
+    fn coverage(
+        &self,
+        Engines { candidates, routes, baseline, .. }: &Engines,
+        surveyed: &HashSet<&str>,
+    ) -> Coverage {
         let list = &baseline.list;
         let reached = candidates.iter().zip(routes).filter_map(|(candidate, route)| {
             let Route::Switch { switch, .. } = route else { return None };
+            surveyed.get(&*candidate.mutant.id)?;
             let (tests, groups) = baseline.reach.of(switch.site, list);
             let judges = |test: &usize| baseline.history.reliability(*test) != Reliability::Broken;
             Some((

@@ -9,6 +9,7 @@ use crate::engine::rebuild::PlainBuild;
 use crate::harness::TestFilter;
 use crate::model::Status;
 use crate::plan::{Candidate, Judges};
+use crate::reuse::Reuse;
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -28,6 +29,8 @@ pub struct Focus {
 
 pub struct Prepared {
     pub engines: Engines,
+    /// The packages whose mutants this build is for.
+    pub mutated: Packages,
     /// Each test that fails unmutated is one that `cargo test` would not have run.
     pub has_only_further_failures: bool,
 }
@@ -37,18 +40,35 @@ impl Session {
     pub(super) fn prepare(
         &mut self,
         source: &Arc<Source>,
-        mut candidates: Vec<Candidate>,
+        candidates: Vec<Candidate>,
         focus: &Focus,
         mode: RunMode,
     ) -> Result<Prepared> {
-        let mut judges = self.judges(source, &candidates, focus)?;
+        let mutated = match &candidates[..] {
+            [] => focus.packages.clone(),
+            all => all.iter().map(|it| it.package.clone()).collect(),
+        };
+        self.prepare_for(source, mutated, candidates, focus, mode, None)
+    }
+
+    /// The same with the tests that judge `mutated`, though some of these packages have no candidate.
+    pub(super) fn prepare_for(
+        &mut self,
+        source: &Arc<Source>,
+        mut mutated: Packages,
+        mut candidates: Vec<Candidate>,
+        focus: &Focus,
+        mode: RunMode,
+        mut reuse: Option<&mut Reuse>,
+    ) -> Result<Prepared> {
+        let mut judges = self.judges(source, &mutated, focus)?;
         let required = self.builder_of(source, &judges.required)?;
         let graph = self.resolve(&required)?;
-        let is_inside = |it: &Candidate| judges.required.contains(&it.package);
-        if candidates.iter().any(is_inside) && !self.keeps(&required, &judges.changed)? {
+        if !mutated.is_disjoint(&judges.required) && !self.keeps(&required, &judges.changed)? {
             // The other mutants get a build of their own.
-            candidates.retain(is_inside);
-            let inside = self.judges(source, &candidates, focus)?;
+            mutated = &mutated & &judges.required;
+            candidates.retain(|it| mutated.contains(&it.package));
+            let inside = self.judges(source, &mutated, focus)?;
             let further = &inside.changed | &inside.further;
             judges = Judges { changed: Packages::new(), further, ..inside };
         }
@@ -78,6 +98,7 @@ impl Session {
                 candidates.clone(),
                 focus.filter.clone(),
                 mode,
+                reuse.as_deref_mut(),
             ) {
                 Err(error)
                     if Status::of(&error) == Some(Status::BaselineFails)
@@ -123,15 +144,17 @@ impl Session {
             let program = &baseline.built.programs[baseline.list.tests[it.test].group];
             program.package.as_ref().is_some_and(|it| judges.further.contains(it))
         });
-        Ok(Prepared { engines, has_only_further_failures })
+        Ok(Prepared { engines, mutated, has_only_further_failures })
     }
 
-    fn judges(&self, source: &Source, candidates: &[Candidate], focus: &Focus) -> Result<Judges> {
-        let mutated = match candidates {
-            [] => focus.packages.clone(),
-            _ => candidates.iter().map(|it| it.package.clone()).collect(),
-        };
-        let mut judges = Judges::of(&source.workspace, &self.project.settings.options, mutated)?;
+    pub(super) fn judges(
+        &self,
+        source: &Source,
+        mutated: &Packages,
+        focus: &Focus,
+    ) -> Result<Judges> {
+        let mut judges =
+            Judges::of(&source.workspace, &self.project.settings.options, mutated.clone())?;
         judges.changed.extend(judges.further.extract_if(.., |it| focus.packages.contains(it)));
         if focus.filter.is_some() {
             (judges.changed, judges.further) = (&judges.changed & &focus.packages, Packages::new());

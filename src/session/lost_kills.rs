@@ -7,6 +7,7 @@ use super::run::Round;
 use super::tally::Tally;
 use crate::model::{Status, Stop, Verdict, count};
 use crate::plan::{Candidate, Change, Observed, Suspects};
+use crate::reuse::Reuse;
 use anyhow::Result;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -19,6 +20,7 @@ impl Session {
     pub(super) fn find_lost_kills(
         &mut self,
         tally: &mut Tally,
+        reuse: &mut Reuse,
         round: Round,
         Weakening { change, mut untouched }: Weakening,
         observed: Option<Observed>,
@@ -47,7 +49,7 @@ impl Session {
         );
         tally.add_suspects(&untouched, killers.clone(), change.old_tests.is_some());
         let focus = Focus { packages: suspects.edits.packages(), ..Focus::default() };
-        self.judge_open(tally, Round { hints: &hints, ..round }, &focus, &mut |_| {})?;
+        self.judge_open(tally, reuse, Round { hints: &hints, ..round }, &focus, &mut |_| {})?;
 
         untouched.retain(|it| tally.is_withheld(it));
         let excused = match self.lost_to_code(&change, &suspects, &untouched, &killers) {

@@ -8,8 +8,10 @@ mod early_end;
 mod judges;
 mod lost_kills;
 mod observe;
+mod rounds;
 mod run;
 mod shell;
+mod stored;
 mod tally;
 mod variant;
 mod withheld;
@@ -18,15 +20,17 @@ pub use run::{Ended, RunMode};
 pub use shell::attach_live;
 pub use variant::Variant;
 
+use crate::baseline::Earlier;
 use crate::cargo::{Builder, CargoTest, Graph, Source};
 use crate::engine::Engines;
 use crate::harness::{TestFilter, TestRunner};
 use crate::plan::Candidate;
 use crate::progress::Progress;
 use crate::project::Project;
+use crate::reuse::Reuse;
 use crate::sandbox::{Cancel, Spec};
 use crate::snapshot::{Snapshot, Subject};
-use crate::store::Output;
+use crate::store::{Output, key};
 use crate::workers::{Pool, Resources};
 use anyhow::Result;
 use std::collections::BTreeSet;
@@ -55,9 +59,31 @@ impl Session {
     pub fn canceller(&mut self) -> Cancel {
         if self.spec.cancel.is_cancelled() {
             self.spec.cancel = Cancel::default();
-            self.pool = Pool::new(self.spec.clone(), &self.resources);
+            self.restart_workers();
         }
         self.spec.cancel.clone()
+    }
+
+    fn restart_workers(&mut self) {
+        self.pool = Pool::new(self.spec.clone(), &self.resources);
+    }
+
+    /// Goes on with the project as it is now. The workers stay if it asks the same of them.
+    pub fn reopen(&mut self, project: Project) -> Result<()> {
+        let asks = |it: &Project| {
+            let options = &it.settings.options;
+            anyhow::Ok((key::of_settings(it, &it.spec()?)?, options.jobs, it.output.clone()))
+        };
+        if asks(&project)? != asks(&self.project).unwrap_or_default() {
+            (self.spec, self.resources) =
+                (project.spec()?, Resources::of(&project.settings.options)?);
+            self.restart_workers();
+        }
+        if project.output != self.project.output {
+            self.output = Output::lock(&project.output)?;
+        }
+        self.project = project.into();
+        Ok(())
     }
 
     /// The working tree as it is now.
@@ -103,6 +129,7 @@ impl Session {
         candidates: Vec<Candidate>,
         filter: Option<TestFilter>,
         mode: RunMode,
+        reuse: Option<&mut Reuse>,
     ) -> Result<Engines> {
         let tables = &self.project.settings.tables;
         let runner = TestRunner {
@@ -114,13 +141,23 @@ impl Session {
             filter,
             echo: (mode == RunMode::Replay).then(|| self.progress.clone()),
         };
+        let mut incremental = self.project.is_narrowed() || mode == RunMode::Watch;
+        let earlier: &mut dyn Earlier = match reuse {
+            Some(reuse) => {
+                reuse.before_build(builder, &graph)?;
+                incremental |= reuse.has_verdicts();
+                reuse
+            }
+            None => &mut (),
+        };
         Engines::prepare(
             builder.clone(),
             runner.into(),
             &mut self.pool,
             graph,
             candidates,
-            self.project.is_narrowed(),
+            incremental,
+            earlier,
         )
     }
 }

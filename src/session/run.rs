@@ -2,15 +2,13 @@
 
 use super::advice::Advice;
 use super::early_end::EarlyEnd;
-use super::judges::{Focus, Prepared};
+use super::judges::Focus;
 use super::tally::Tally;
 use super::{Session, observe};
 use crate::cargo::Source;
-use crate::engine::Engines;
-use crate::model::{Engine, Event, Finding, Report, Run, Shard, Status, Stop, Verdict, count};
+use crate::model::{Event, Report, Run, Shard, Status, Stop};
 use crate::plan::Candidate;
-use crate::schedule;
-use crate::store::{self, Journal, Stored, key};
+use crate::store::{self, Stored, key};
 use anyhow::Result;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,6 +18,8 @@ use std::time::Instant;
 pub enum RunMode {
     /// Reuses verdicts, and stores each new one.
     Stored,
+    /// The same, with the mutants of edited functions first.
+    Watch,
     /// Stores nothing, and tells what the tests print.
     Replay,
 }
@@ -71,24 +71,23 @@ impl Session {
         let choice = self.choose(&source, &stored)?;
 
         let builder = self.builder(source, choice.judges, self.output.build_folder()?);
-        let key = progress.time("snapshot", || key::of_verdicts(&project, &self.spec, &builder))?;
-        let stored = stored.under(key, mode == RunMode::Stored && !options.fresh);
         tally.report.shard = options.shard.map(|part| Shard {
             index: part.index,
             count: part.count,
             run: key::of_shards(&project, &builder.source.snapshot, &choice.of_all_shards),
         });
-        (tally.changed_code, tally.report.tests) = (choice.changed_code, stored.tests.clone());
+        (tally.changed_code, tally.candidates) = (choice.changed_code, choice.candidates.into());
         tally.report.left_out = choice.left_out;
-        tally.journal =
-            (mode == RunMode::Stored).then(|| Journal::start(&path, &stored)).transpose()?;
-        if mode == RunMode::Stored {
+        let runs_all_tests = choice.weakening.is_some();
+        let mut reuse = progress.time("reuse", || {
+            self.open_store(tally, &mut stored, &builder.source, mode, runs_all_tests)
+        })?;
+        if mode != RunMode::Replay {
             // If this run is killed, the report of the last one must not pass for its own.
             self.output.save(&Run { report: tally.report.clone(), ..Run::default() })?;
         }
         tally.known = known.as_ref().map(Report::misses).unwrap_or_default();
         tally.earlier_misses = stored.misses.clone().unwrap_or_default();
-        tally.candidates = choice.candidates.into();
         progress.emit(Event::Planned { mutants: tally.candidates.len() });
         let may_be_empty =
             options.since.is_some() || options.in_diff.is_some() || options.only_missed;
@@ -100,57 +99,25 @@ impl Session {
         tally.advice = Advice::new(builder.source.clone(), &builder.folder, &tally.candidates);
         let round = Round { source: &builder.source, stored: &stored, hints: &stored.hints, mode };
         let (edits, mut observed) = (choice.weakening.as_ref().map(|it| &it.change.tests), None);
-        self.judge_open(tally, round, &Focus::default(), &mut |engines| {
+        self.judge_open(tally, &mut reuse, round, &Focus::default(), &mut |engines| {
             observed = observed.take().or_else(|| observe::if_whole(engines, edits?));
         })?;
-        choice.weakening.map_or(Ok(()), |it| self.find_lost_kills(tally, round, it, observed))
+        let Some(weakening) = choice.weakening else { return Ok(()) };
+        let standing = |it: &Candidate| {
+            Some((it.mutant.id.clone(), (reuse.verdict(it, None)?, String::new())))
+        };
+        let verdicts = weakening.untouched.iter().filter_map(standing).collect();
+        let now = Stored {
+            key: key::of_verdicts(&project, &self.spec, &builder)?,
+            verdicts,
+            ..Stored::default()
+        };
+        self.find_lost_kills(
+            tally,
+            &mut reuse,
+            Round { stored: &now, ..round },
+            weakening,
+            observed,
+        )
     }
-
-    /// Gives each open candidate a verdict: a stored one, or a new one. `inspect` sees each build.
-    pub(super) fn judge_open(
-        &mut self,
-        tally: &mut Tally,
-        Round { source, stored, hints, mode }: Round,
-        focus: &Focus,
-        inspect: &mut dyn FnMut(&Engines),
-    ) -> Result<()> {
-        let untested = tally.open().filter_map(|it| Some((it, without_testing(it, stored)?)));
-        for (candidate, finding) in
-            untested.map(|(it, finding)| (it.clone(), finding)).collect::<Vec<_>>()
-        {
-            tally.count(&candidate, finding);
-        }
-        // A budget may take several rounds, and so may a flaky test, which voids stored kills too.
-        while let open = tally.next_round()
-            && !open.is_empty()
-        {
-            let Prepared { mut engines, has_only_further_failures } =
-                self.prepare(source, open, focus, mode)?;
-            let sets_aside =
-                self.project.settings.options.skip_failing_tests || has_only_further_failures;
-            engines.baseline.distrust(&tally.flaky);
-            self.warn_of_withheld(&engines);
-            engines.baseline.accept(sets_aside, &self.progress)?;
-            inspect(&engines);
-            tally.advice.learn(&engines, &tally.candidates)?;
-            tally.add_tests(engines.baseline.judging_tests())?;
-            let all = schedule::random_order(&engines.candidates);
-            self.progress.stage("Testing", count(all.len(), "mutant"));
-            tally.knows_unreached = all.len() == tally.open().count();
-            schedule::judge_all(&engines, &mut self.pool, all, hints, tally)?;
-        }
-        Ok(())
-    }
-}
-
-fn without_testing(candidate: &Candidate, stored: &Stored) -> Option<Finding> {
-    let untried = |verdict, why: &String| Finding {
-        evidence: Some(why.clone()),
-        ..Finding::new(verdict, Engine::Rebuild)
-    };
-    let skipped = candidate.skipped.as_ref().map(|reason| untried(Verdict::Skipped, reason));
-    skipped.or_else(|| candidate.stale().map(|why| untried(Verdict::Unviable, why))).or_else(|| {
-        let (finding, _) = stored.verdicts.get(&candidate.mutant.id)?;
-        Some(Finding { reused: true, ..finding.clone() })
-    })
 }

@@ -105,18 +105,20 @@ impl Tally {
 
     /// The candidates that have no verdict.
     pub fn open(&self) -> impl Iterator<Item = &Candidate> {
-        self.candidates
-            .iter()
-            .filter(|it| !self.findings.contains_key(&it.mutant.id) && !self.is_withheld(it))
+        self.candidates.iter().filter(|it| self.is_open(it))
     }
 
-    /// Those of them to build next: all, or a random sample that fits the budget.
-    pub fn next_round(&self) -> Vec<Candidate> {
-        let mut ids: Vec<_> = self.open().map(|it| &it.mutant.id).collect();
+    pub fn is_open(&self, candidate: &Candidate) -> bool {
+        !self.findings.contains_key(&candidate.mutant.id) && !self.is_withheld(candidate)
+    }
+
+    /// Keeps those to build next: all, or a random sample that fits the budget.
+    pub fn sample(&self, open: &mut Vec<Candidate>) {
+        let mut ids: Vec<_> = open.iter().map(|it| it.mutant.id.clone()).collect();
         let judged = self.findings.values().filter(|it| !it.reused).count();
         ids.sort();
         ids.truncate(self.early_end.next_sample(ids.len(), judged));
-        self.open().filter(|it| Some(&&it.mutant.id) <= ids.last()).cloned().collect()
+        open.retain(|it| Some(&it.mutant.id) <= ids.last());
     }
 
     /// Counts a verdict that needs no storing.

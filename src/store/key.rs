@@ -8,30 +8,49 @@ use crate::snapshot::{Snapshot, stamp};
 use anyhow::Result;
 use blake3::Hasher;
 use std::fs::File;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use walkdir::WalkDir;
 
 /// Equal keys give equal verdicts: it covers all that a build or a test can see of the project.
 pub fn of_verdicts(project: &Project, spec: &Spec, builder: &Builder) -> Result<String> {
     let mut hasher = Hasher::new();
+    hasher.update(of_settings(project, spec)?.as_bytes());
     hasher.update(builder.source.snapshot.digest.as_bytes());
+    // A build script or a test may ask git for the commit.
+    let commit = project.git.as_ref().map(|git| &git.head);
+    hasher.update(&serde_json::to_vec(&(&builder.command.packages, commit))?);
+    for path in named_outside(project, spec, &builder.command.env) {
+        hasher.update(stamp(&path).as_bytes());
+    }
+    Ok(hasher.finalize().to_string())
+}
+
+/// Covers what bears on verdicts and shows in no footprint.
+pub fn of_settings(project: &Project, spec: &Spec) -> Result<String> {
+    let (mut hasher, env) = (Hasher::new(), project.environment(spec));
     hasher.update(project.toolchain.version()?.as_bytes());
     // The two names of the program differ in their bytes, and are installed side by side.
     let twin = spec.program.with_file_name("nsmut");
     let has_twin = spec.program.ends_with("cargo-nsmut") && twin.exists();
     hasher.update_reader(File::open(if has_twin { &twin } else { &spec.program })?)?;
-    hasher.update(&serde_json::to_vec(&(
-        project.settings.bearing_on_verdicts(),
-        &builder.command.env,
-        &builder.command.packages,
-        &project.workspace.manifest,
-        // A build script or a test may ask git for the commit.
-        project.git.as_ref().map(|git| &git.head),
-    ))?);
+    let settings = project.settings.bearing_on_verdicts();
+    hasher.update(&serde_json::to_vec(&(settings, &env, &project.workspace.manifest))?);
     for config in project.cargo_config.paths() {
         hasher.update(&std::fs::read(config)?);
     }
-    for path in named_outside(project, spec, &builder.command.env) {
-        hasher.update(stamp(&path).as_bytes());
+    // A test finds these in its home.
+    let seeds = spec.seeds.iter().flat_map(|(_, it)| WalkDir::new(it).sort_by_file_name());
+    for file in seeds.flatten() {
+        let (mode, link) = (file.metadata()?.mode() & 0o700, file.path().read_link().ok());
+        hasher.update(format!("{:?}", (file.path(), mode, link)).as_bytes());
+        if let Some(Ok(opened)) = file.path().is_file().then(|| File::open(file.path())) {
+            hasher.update_reader(opened)?;
+        }
+    }
+    // What a service reads is not traced.
+    for path in named_outside(project, spec, &env).iter().filter(|_| !spec.services.is_empty()) {
+        hasher.update(stamp(path).as_bytes());
     }
     Ok(hasher.finalize().to_string())
 }

@@ -1,9 +1,10 @@
 //! The journal: a line of JSON for each thing that a run has finished.
 
+use super::{Basis, Fact, KnownBuild, KnownTest, Memory};
 use crate::model::{FORMAT, Finding, Stop, Verdict};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Record {
-    /// The first line. Verdicts hold as long as the key does.
+    /// The first line. A verdict without a basis holds as long as the key does.
     Journal {
         format: u32,
         key: String,
@@ -28,6 +29,14 @@ pub enum Record {
     Misses(BTreeSet<String>),
     /// The last killer of each id, under earlier keys.
     Hints(HashMap<String, String>),
+    /// These take the next numbers.
+    Facts(Vec<Fact>),
+    Baseline {
+        build: Option<KnownBuild>,
+        tests: BTreeMap<String, KnownTest>,
+    },
+    /// What the last verdict on this id rests on.
+    Basis(String, Box<Basis>),
 }
 
 /// What the journal comes to.
@@ -39,6 +48,7 @@ pub struct Stored {
     pub tests: Vec<String>,
     pub misses: Option<BTreeSet<String>>,
     pub hints: HashMap<String, String>,
+    pub memory: Memory,
 }
 
 impl Stored {
@@ -57,20 +67,27 @@ impl Stored {
                     stored.hints.extend(
                         finding.killed_by.first().map(|killer| (id.clone(), killer.clone())),
                     );
+                    stored.memory.bases.remove(&id);
                     stored.verdicts.insert(id, (*finding, log));
                 }
-                Record::Flaky(test) => {
-                    stored.verdicts.retain(|_, (finding, _)| !finding.killed_by.contains(&test))
+                Record::Flaky(test) => stored.memory.distrust(&test, &mut stored.verdicts),
+                Record::Facts(facts) => {
+                    facts.into_iter().for_each(|it| _ = stored.memory.facts.id(it))
                 }
+                Record::Baseline { build, tests } => {
+                    (stored.memory.build, stored.memory.tests) = (build, tests)
+                }
+                Record::Basis(id, basis) => _ = stored.memory.bases.insert(id, *basis),
                 Record::Tests(tests) => stored.tests = tests,
                 Record::Misses(ids) => stored.misses = Some(ids),
                 Record::Hints(hints) => stored.hints.extend(hints),
             }
         }
+        stored.memory.compact();
         Ok(stored)
     }
 
-    /// What still holds for a run with this key.
+    /// For verdicts that are stored without a basis: what still holds for a run with this key.
     pub fn under(mut self, key: String, reuses: bool) -> Stored {
         let holds = self.key == key && reuses;
         self.verdicts.retain(|_, (finding, _)| holds && finding.verdict != Verdict::Error);
@@ -87,6 +104,7 @@ pub struct Journal {
 impl Journal {
     /// Replaces the journal with one that holds `stored`.
     pub fn start(path: &Path, stored: &Stored) -> Result<Journal> {
+        let Memory { facts, build, tests, bases } = stored.memory.clone();
         let head = [
             Record::Journal { format: FORMAT, key: stored.key.clone() },
             Record::Hints(stored.hints.clone()),
@@ -100,7 +118,9 @@ impl Journal {
         let mut records = head
             .into_iter()
             .chain(stored.misses.clone().map(Record::Misses))
-            .chain(stored.verdicts.iter().map(verdict));
+            .chain(stored.verdicts.iter().map(verdict))
+            .chain([Record::Facts(facts.all), Record::Baseline { build, tests }])
+            .chain(bases.into_iter().map(|(id, basis)| Record::Basis(id, basis.into())));
         super::replace(path, |out| records.try_for_each(|record| out.write_all(&line(&record)?)))?;
         Ok(Journal { file: File::options().append(true).open(path)?, path: path.into() })
     }

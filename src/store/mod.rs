@@ -1,10 +1,14 @@
 //! The output folder: what a run stores, and what later runs and commands read of it.
 
+mod grounds;
 pub mod key;
 mod log;
+mod memory;
 mod merge;
 
+pub use grounds::{Fact, FactId, Ground, Grounds};
 pub use log::{Journal, Record, Stored};
+pub use memory::{Basis, KnownBuild, KnownTest, KnownUnit, Memory, Miss, Pass, Seen};
 pub use merge::merge;
 
 use crate::model::{FORMAT, Report, Run, Stop};

@@ -5,6 +5,7 @@ use crate::sandbox::Spec;
 use anyhow::Result;
 use std::sync::{Arc, mpsc};
 use std::thread;
+use std::time::SystemTime;
 
 /// Decides what each worker does, on the thread that called [`Pool::dispatch`].
 pub trait Dispatcher {
@@ -16,6 +17,8 @@ pub trait Dispatcher {
 }
 
 pub struct Pool {
+    /// No worker is older.
+    pub created: SystemTime,
     spec: Arc<Spec>,
     turns: Arc<Turns>,
     /// How many compute at once. The others are spares.
@@ -27,6 +30,7 @@ pub struct Pool {
 impl Pool {
     pub fn new(spec: Spec, resources: &Resources) -> Pool {
         Pool {
+            created: SystemTime::now(),
             spec: Arc::new(spec),
             turns: Arc::new(Turns::new(resources.jobs, resources.for_sleepers())),
             jobs: resources.jobs,

@@ -1,8 +1,9 @@
 //! Stored verdicts never change an answer.
 
+mod edits;
+mod watch;
+
 use crate::project::*;
-use proptest::prelude::*;
-use proptest::test_runner::{RngAlgorithm, TestRng};
 
 #[test]
 fn an_unchanged_rerun_builds_nothing_and_reuses_every_verdict() {
@@ -11,7 +12,9 @@ fn an_unchanged_rerun_builds_nothing_and_reuses_every_verdict() {
     assert_eq!(first.reused(), 0);
     // Without user namespaces nothing could be built or run.
     let confined = "unshare -r sh -ec 'echo 0 > /proc/sys/user/max_user_namespaces; nsmut run'";
-    assert_eq!(project.sh(&format!("touch src/lib.rs; {confined}")).exits(2).err, "");
+    let edits = "touch src/lib.rs; echo new > README.md; git add .; git commit -qm next";
+    let said = project.sh(&format!("{edits}; {confined}")).exits(2);
+    assert_eq!(said.err.trim(), "Reusing 4 of 4 verdicts");
     let second = project.report("target/nsmut");
     assert_eq!((second.reused(), second.verdicts()), (4, first.verdicts()));
     assert_eq!(project.run("-F is_even", 0).reused(), 2);
@@ -22,15 +25,80 @@ fn an_unchanged_rerun_builds_nothing_and_reuses_every_verdict() {
 }
 
 #[test]
-fn the_environment_the_commit_and_the_test_arguments_are_part_of_a_run() {
-    let project = Project::with(&[]).committed();
-    project.run("-F is_even", 0);
+fn the_environment_and_the_test_arguments_are_grounds_and_a_narrow_run_keeps_the_rest() {
+    let project = Project::with(&[]);
+    project.run("", 2);
     assert_eq!(project.run("-F is_even -- --skip parity", 2).reused(), 0);
+    assert_eq!(project.run("", 2).reused(), 2);
+    project
+        .sh("MODE=lax nsmut run -F is_even")
+        .exits(0)
+        .complains("2 fell with the options, the environment");
+}
+
+#[test]
+fn after_a_new_test_only_that_runs_on_the_misses() {
+    let counted = "#[test] fn old() { subject::is_old(1); }";
+    let project = Project::with(&[("tests/old.rs", counted)]);
+    project.run("", 2);
+    project.append("tests/it.rs", "#[test] fn young() { assert!(!subject::is_old(1)) }");
+    let said = project
+        .sh("nsmut run")
+        .exits(2)
+        .complains("2 of 4 verdicts; 2 fell with new or changed tests");
+    said.complains("Running 1 test unmutated");
+    let report = project.report("target/nsmut");
+    assert_eq!(report.misses(), [OLD_MISSES[1]]);
+    assert_eq!(report.mutant(OLD_MISSES[1])["covered_by_count"], 2);
+}
+
+#[test]
+fn a_test_that_an_edit_breaks_stops_the_run_though_every_verdict_stands() {
+    let library =
+        "pub fn is_even(n: u32) -> bool { n.is_multiple_of(2) }\npub fn fail() { panic!() }";
+    let test = "#[test] fn line() {
+        let said = std::process::Command::new(env!(\"CARGO_BIN_EXE_subject\")).output().unwrap().stderr;
+        assert!(String::from_utf8(said).unwrap().contains(\":2:\"));
+    }";
+    let main = "fn main() { subject::fail() }";
+    let project =
+        Project::with(&[("src/lib.rs", library), ("src/main.rs", main), ("tests/line.rs", test)]);
     project.run("-F is_even", 0);
-    for before in ["git commit -qm next --allow-empty;", "MODE=lax"] {
-        project.sh(&format!("{before} nsmut run -F is_even")).exits(0);
-        assert_eq!(project.report("target/nsmut").reused(), 0, "{before}");
-    }
+    project.edit("src/lib.rs", "\n", "\n// Moved.\n");
+    project.sh("nsmut run -F is_even").exits(4).complains("line` fails before any mutation");
+}
+
+#[test]
+fn an_edit_in_one_member_leaves_the_verdicts_of_the_others() {
+    let manifest = |name: &str| MANIFEST.replace("subject", name);
+    let library = format!("{LIBRARY}#[test] fn even() {{ assert!(is_even(2)) }}");
+    let project = Project::of(&[
+        ("Cargo.toml", "[workspace]\nmembers = ['a', 'b']\nresolver = '2'"),
+        ("a/Cargo.toml", &manifest("a")),
+        ("a/src/lib.rs", &library),
+        ("b/Cargo.toml", &manifest("b")),
+        ("b/src/lib.rs", &library),
+    ]);
+    project.run("", 2);
+    project.edit("b/Cargo.toml", "[lib]", "version = '2.0.0'\n[lib]");
+    project.append("b/src/lib.rs", "pub struct New;");
+    let report = project.run("", 2);
+    let is_as_expected = |it: &serde_json::Value| {
+        it["reused"] == (it["file"] == "a/src/lib.rs" || it["verdict"] == "unreached")
+    };
+    assert!(report.mutants().iter().all(is_as_expected), "{:#}", report.0);
+}
+
+#[test]
+fn a_mutant_that_did_not_compile_is_judged_once_it_does() {
+    let project = Project::with(&[
+        ("src/lib.rs", "pub struct Age;\npub fn age() -> Age { Age }"),
+        ("tests/it.rs", ""),
+    ]);
+    let verdict = |status| project.run("", status).mutants()[0]["verdict"].clone();
+    assert_eq!(verdict(7), "unviable");
+    project.edit("src/lib.rs", "pub struct", "#[derive(Default)] pub struct");
+    assert_eq!(verdict(2), "unreached");
 }
 
 #[test]
@@ -40,80 +108,5 @@ fn checkouts_that_share_a_target_folder_each_get_their_own_verdicts() {
     for (folder, status) in [("p", 0), ("weak", 2), ("p", 0)] {
         let run = "nsmut run -F is_even --engine rebuild";
         project.sh(&format!("cd ../{folder}; CARGO_TARGET_DIR=../shared {run}")).exits(status);
-    }
-}
-
-/// Whether `is_N` is tested with a small number hangs on edit N.
-const SUBJECT: &str = "
-mod limit;
-pub fn is_0(n: u32) -> bool { n.gt(&5) }
-pub fn is_1(n: u32) -> bool { n.gt(&5) }
-pub fn is_2(n: u32) -> bool { n.gt(&5) }
-pub fn is_3(n: u32) -> bool { n.gt(&5) }
-pub fn is_4(n: u32) -> bool { n.gt(&5) }
-pub fn is_5(n: u32) -> bool { n.gt(&5) }
-pub fn is_6(n: u32) -> bool { n.gt(&5) }
-pub fn is_7(n: u32) -> bool { n.gt(&5) }
-#[cfg(test)]
-mod tests {
-    use super::*;
-    fn check(is: fn(u32) -> bool, n: u32) { assert_eq!(is(n), n > 5) }
-    fn number(file: &str) -> u32 { std::fs::read_to_string(file).unwrap().parse().unwrap() }
-    #[test] fn weakened() { check(is_0, 1) }
-    #[test] fn callee() { check(is_2, limit::small()) }
-    #[test] fn constant() { check(is_3, limit::SMALL) }
-    #[test] fn data() { check(is_4, number(\"data\")) }
-    #[test] fn ignored() { check(is_5, number(\"ignored\")) }
-    #[test] fn feature() { check(is_6, if cfg!(feature = \"a\") { 1 } else { 9 }) }
-    #[test] fn included() { check(is_7, include!(\"../included\")) }
-}";
-
-/// A file, and two texts of one length that may stand in it.
-const EDITS: [(&str, &str, &str); 8] = [
-    ("src/lib.rs", "is_0, 1", "is_0, 9"),
-    ("tests/it.rs", "#[test]", "       "),
-    ("src/limit.rs", "{ 1 }", "{ 9 }"),
-    ("src/limit.rs", "= 1", "= 9"),
-    ("data", "1", "9"),
-    ("ignored", "1", "9"),
-    ("Cargo.toml", "['a']", "['b']"),
-    ("included", "1", "9"),
-];
-
-#[test]
-fn after_random_edits_the_result_is_that_of_a_fresh_run() {
-    let project = Project::with(&[
-        ("Cargo.toml", &format!("{MANIFEST}[features]\ndefault = ['a']\na = []\nb = []\n")),
-        (".gitignore", "target\nignored\n"),
-        ("src/lib.rs", SUBJECT),
-        ("src/limit.rs", "pub const SMALL: u32 = 1;\npub fn small() -> u32 { 1 }\n"),
-        ("tests/it.rs", "#[test] fn deleted() { assert!(!subject::is_1(1)) }\n"),
-        ("data", "1"),
-        ("ignored", "1"),
-        ("included", "1"),
-    ])
-    .committed();
-    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[5; 32]);
-    let (mut is_weak, mut turns) = ([false; 8], Vec::from_iter(0..8));
-    // Each kind of edit once, in a random order, and then some of them taken back.
-    turns.sort_by_cached_key(|_| random.next_u32());
-    turns.extend((0..3).map(|_| random.next_u32() as usize % 8));
-    project.run("-F 'with true'", 0);
-    for turn in turns {
-        let (file, strong, weak) = EDITS[turn];
-        let (old, new) = if is_weak[turn] { (weak, strong) } else { (strong, weak) };
-        project.edit(file, old, new);
-        is_weak[turn] ^= true;
-        // Neither the size nor the time of the file gives the edit away.
-        project.sh(&format!("touch -d 2020-01-01 {file}")).exits(0);
-        let status = if is_weak.contains(&true) { 2 } else { 0 };
-        let again = project.run("-F 'with true'", status);
-        let weak = (0..8).filter(|&at| is_weak[at]);
-        let expected: Vec<_> =
-            weak.map(|at| format!("replace is_{at} -> bool with true")).collect();
-        assert_eq!(again.misses(), expected, "after editing {file}");
-        let fresh = "nsmut run -F 'with true' --fresh -o ../fresh";
-        project.sh(fresh).exits(status);
-        assert_eq!(again.verdicts(), project.report("../fresh").verdicts(), "after editing {file}");
     }
 }
