@@ -27,7 +27,7 @@ pub fn is_test(attributes: &[Attribute]) -> bool {
 }
 
 /// Whether `mutants::skip` is among the attributes, behind whatever predicate.
-pub(crate) fn is_skipped(attributes: &[Attribute]) -> bool {
+pub fn is_skipped(attributes: &[Attribute]) -> bool {
     let skips =
         |meta: &Meta| meta.path().segments.iter().map(|it| &it.ident).eq(&["mutants", "skip"]);
     attributes.iter().any(|attribute| may_apply(&attribute.meta, &skips))

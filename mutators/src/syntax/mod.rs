@@ -13,8 +13,8 @@ mod template;
 #[cfg(test)]
 mod tests;
 
-pub use attributes::{Attributed, is_test, is_test_code};
-pub(crate) use attributes::{condition, entries, is_skipped};
+pub use attributes::{Attributed, is_skipped, is_test, is_test_code};
+pub(crate) use attributes::{condition, entries};
 pub(crate) use defined::defined_functions;
 pub use lines::Lines;
 pub(crate) use macro_code::macro_items;
