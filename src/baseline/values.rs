@@ -47,10 +47,26 @@ pub struct Difference {
 }
 
 impl Values {
+    /// Whether a mutant's own code is known to have run in no test, though its site did.
+    pub fn never_ran(&self, at: usize, misses: impl Fn(u32) -> bool) -> bool {
+        let never_began = |it: &ObservedExpression| {
+            self.of(it).is_none()
+                && self.is_whole.values().all(|&is_whole| is_whole)
+                && self.given_up.iter().all(|(site, _)| *site != it.site)
+        };
+        !self.lacks_tests
+            && match self.observed.get(&at) {
+                Some(Observed::Marker(site)) => misses(*site),
+                Some(Observed::Expression(it)) => never_began(it),
+                _ => false,
+            }
+    }
+
     /// False only if the mutant would have done just what the original did, all through the run.
     pub fn may_differ(&self, mutant: &ObservedExpression, run: Run) -> bool {
         let bits = self.of(mutant).and_then(|it| it.may_differ.get(&run));
-        self.is_whole.get(&run) != Some(&true)
+        mutant.changes_more
+            || self.is_whole.get(&run) != Some(&true)
             || self.given_up.contains(&(mutant.site, run))
             || bits.is_some_and(|bits| bits >> mutant.position & 1 == 1)
     }

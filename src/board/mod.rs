@@ -15,7 +15,7 @@ pub use values::{OperandValues, RecordedValues};
 use anyhow::Result;
 use layout::*;
 use nix::fcntl::{FallocateFlags, fallocate};
-use nsmut_mutators::weave::{OBSERVER, values::SHARED_MODULES};
+use nsmut_mutators::weave::{MARKER_SITES, OBSERVER, values::SHARED_MODULES};
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -32,6 +32,7 @@ pub fn runtime() -> String {
     format!("#![no_std]\n{}{}const OBSERVER: u32 = {OBSERVER};\n", own.concat(), shared.concat())
 }
 
+const _: () = assert!(SITES / 2 < MARKER_SITES.start && MARKER_SITES.end <= FIRST_PROBE);
 const _: () = assert!(8 * WORDS as u64 == crate::sandbox::BOARD_BYTES);
 const _: () = assert!(LOG + 2 * LOG_ENTRIES as usize <= WATCHED);
 const _: () = assert!(STATICS + 2 * MOST_STATICS < INDEX);

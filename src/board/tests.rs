@@ -111,7 +111,12 @@ impl Program {
             let may_differ = own.is_some_and(|it| it.may_differ >> mutant.position & 1 == 1);
             match difference {
                 Some(&(_, own, original)) => Seen::Differs(own, original),
-                _ if may_differ || values.given_up.contains(&mutant.site) => Seen::Unknown,
+                _ if may_differ
+                    || mutant.changes_more
+                    || values.given_up.contains(&mutant.site) =>
+                {
+                    Seen::Unknown
+                }
                 _ => Seen::Same,
             }
         });

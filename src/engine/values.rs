@@ -55,6 +55,11 @@ impl Engines {
         covering.retain(|&test| history.reliability(test) != Reliability::Broken);
         covering.sort_unstable();
         covering.dedup();
+        let is_missed = matches!(finding.verdict, Verdict::Survived | Verdict::Unreached);
+        if is_missed && reach.values.never_ran(at, |marker| reach.misses(marker)) {
+            *finding = Finding::new(Verdict::Unreached, Engine::Switch);
+            return;
+        }
         finding.covered_by_count = covering.len();
         if covering.is_empty() || !finding.verdict.is_missed() {
             return;
@@ -103,6 +108,7 @@ impl Engines {
                 let &test = tests.iter().find(|&&test| is_witness(test))?;
                 Some(why::other_literal(list.tests[test].own_name(), mutated, original))
             }
+            Observed::Marker(_) => None,
             Observed::Expression(mutant) => {
                 let seen =
                     reach.values.differences(mutant).iter().find(|it| is_witness(it.test))?;

@@ -34,15 +34,14 @@ pub fn no_input(mutant: &ObservedExpression, seen: &OperandValues) -> Option<Why
     let near = Vec::from_iter(all.iter().copied().filter(|slot| mutant.nearest.contains(slot)));
     let changed = if near.is_empty() { &all } else { &near };
     let mut telling = telling_inputs(mutant, seen, changed).peekable();
-    let first = telling.peek().cloned();
+    let first = telling.peek().map(|(_, input)| input.clone());
     let name = |slot: usize| format!("`{}`", short(mutant.operands[slot].as_deref().unwrap_or("")));
     // Of one operand alone it can be said only where the value was never seen beside any others.
-    let alone = match changed[..] {
-        [slot] => telling
-            .find(|input| all.len() == 1 || !may_have_been(seen, slot, input[slot]))
-            .map(|input| (slot, input[slot])),
-        _ => None,
-    };
+    let is_new = |slot, value| all.len() == 1 || !may_have_been(seen, slot, value);
+    let alone =
+        telling.map(|(slot, input)| (slot, input[slot])).find(|&(slot, it)| is_new(slot, it));
+    // The two sides of a comparison say more together.
+    let alone = alone.filter(|_| changed.len() != 2);
     let (were, never) = match (alone, &all[..]) {
         (_, []) => return None,
         (Some((slot, value)), _) => {
@@ -101,16 +100,16 @@ fn telling_inputs<'a>(
     mutant: &'a ObservedExpression,
     seen: &'a OperandValues,
     slots: &'a [usize],
-) -> impl Iterator<Item = Vec<Value>> + 'a {
+) -> impl Iterator<Item = (usize, Vec<Value>)> + 'a {
     let changed = move |(sample, slot): (&'a Vec<Value>, usize)| {
         candidates(mutant, sample, sample[slot]).into_iter().map(move |value| {
             let is_changed =
                 |at: usize| at == slot || (at > slot && are_twins(mutant, seen, slot, at));
             let new = |(at, old): (usize, &Value)| if is_changed(at) { value } else { *old };
-            Vec::from_iter(sample.iter().enumerate().map(new))
+            (slot, Vec::from_iter(sample.iter().enumerate().map(new)))
         })
     };
-    let tells = |input: &Vec<Value>| {
+    let tells = |(_, input): &(usize, Vec<Value>)| {
         let [original, mutated] =
             [&mutant.original, &mutant.mutated].map(|it| evaluate(it, input).0);
         original.zip(mutated).and_then(|(a, b)| a.unify(b)).is_some_and(|(a, b)| a != b)

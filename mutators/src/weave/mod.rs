@@ -14,6 +14,7 @@ mod const_fns;
 pub mod constants;
 mod flatten;
 mod includes;
+mod markers;
 mod observers;
 mod plan;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub mod values;
 pub use crate::mark::mark;
 pub use const_fns::{ConstFn, const_fns, remove_const};
 pub use includes::{PRISTINE_EXTENSION, divert_includes};
+pub use markers::MARKER_SITES;
 pub use text::{Blame, OBSERVER, Woven};
 
 use crate::{Edit, syntax};
@@ -54,6 +56,7 @@ pub struct Weaver {
     chains: HashMap<Site, Vec<Range<usize>>>,
     functions: Vec<tree::Function>,
     values: values::Plan,
+    markers: Vec<markers::Marker>,
 }
 
 struct NumberedSite {
@@ -87,8 +90,14 @@ impl Weaver {
                 )
             }));
         }
-        let values = weaver.plan_values(&planner);
-        Weaver { chains: planner.chains, functions: planner.tree.functions, values, ..weaver }
+        let (values, markers) = (weaver.plan_values(&planner), weaver.plan_markers(numbers));
+        Weaver {
+            chains: planner.chains,
+            functions: planner.tree.functions,
+            values,
+            markers,
+            ..weaver
+        }
     }
 
     /// The switch of an edit, or `None` if only a rebuild can judge it.
@@ -120,6 +129,8 @@ impl Weaver {
         // Without the prelude, only `extern crate` finds a crate in every edition.
         let bare = source.contains("no_implicit_prelude");
         let observers = self.observers(keep, &|edit| !bare && keep(edit) && observe(edit));
+        let markers = self.markers.iter().filter(|it| !bare && it.edits.iter().any(|&it| keep(it)));
+        wraps.extend(markers.clone().map(|it| it.wrap()));
         let lines = syntax::Lines::new(source);
         let mut sites: Vec<_> = self.sites.iter().collect();
         sites.sort_by_key(|it| it.site.form);
@@ -128,8 +139,9 @@ impl Weaver {
             if arms.is_empty() {
                 continue;
             }
-            let observer =
-                observers.get(number).map(|it| it.arm(source, lines.line(site.range.start)));
+            let observer = observers
+                .get(number)
+                .map(|it| it.arm(source, lines.line(site.range.start), markers.clone()));
             let function = if observer.is_some() { "on_or_observe" } else { "on" };
             let call = format!("__nsmut::{function}({number})");
             let on = if bare { format!("({{ extern crate __nsmut; {call} }})") } else { call };
@@ -140,8 +152,10 @@ impl Weaver {
         let mutants = expressions.flat_map(|(_, mutants)| mutants);
         let literals = self.values.literals.iter().filter(|(edit, _)| keep(*edit)).cloned();
         let observed = mutants.map(|(edit, it)| (edit, Observed::Expression(it))).chain(literals);
+        let marked =
+            markers.flat_map(|it| it.edits.iter().map(|&edit| (edit, Observed::Marker(it.number))));
         let mut woven = Woven::new(source, wraps);
-        woven.observed = observed.collect();
+        woven.observed = marked.chain(observed).collect();
         woven
     }
 

@@ -110,6 +110,14 @@ fn a_site_holds_a_number_that_only_the_removed_code_gives_a_type() {
 }
 
 #[test]
+fn an_edit_deep_in_a_wide_site_gets_a_marker() {
+    let woven = plan("let mut n = 0; if c { [n += a;→] } g(n)").1.weave(&|_| true);
+    let marker = MARKER_SITES.start + 7;
+    assert!(woven.text.contains(&format!("if c {{  __nsmut::on({marker}); n += a; }}")));
+    assert_eq!(woven.observed, [(0, Observed::Marker(marker))]);
+}
+
+#[test]
 fn a_patch_is_checked_where_the_original_may_lend_its_arm_a_type() {
     assert!(needs_plain_check("let mut v = Vec::new(); [v.push(a);→] g(v); 0"));
     assert!(needs_plain_check("let v = made(); [wide(v);→] g(v); 0"));

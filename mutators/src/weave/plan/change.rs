@@ -84,9 +84,8 @@ impl Planner<'_> {
     /// The first and the last statement, if `core` is exactly a run of statements.
     fn whole_statements(&self, node: Id, core: &Range<usize>) -> Option<(Id, Id)> {
         let tree = &self.tree;
-        let is_statement = |id: Id| tree.parent(id).is_some_and(|up| tree[up].kind == Kind::Block);
         let mut same = tree.ancestors(node).take_while(|&id| tree[id].range == *core);
-        if let Some(statement) = same.find(|&id| is_statement(id)) {
+        if let Some(statement) = same.find(|&id| tree.is_statement(id)) {
             return Some((statement, statement));
         }
         let children = &tree[node].children;
@@ -95,7 +94,8 @@ impl Planner<'_> {
         let (first, last) = (*children.get(first)?, children[end.checked_sub(1)?]);
         // The range of an item has its attributes.
         let starts = tree[first].range.start == core.start || tree[first].kind == Kind::Item;
-        (is_statement(first) && starts && tree[last].range.end == core.end).then_some((first, last))
+        (tree.is_statement(first) && starts && tree[last].range.end == core.end)
+            .then_some((first, last))
     }
 
     fn classify(&self, old: &[Token], new: &[Token]) -> Class {

@@ -204,7 +204,7 @@ impl Planner<'_> {
         })
     }
 
-    fn attributes_start(&self, start: usize) -> usize {
+    pub(super) fn attributes_start(&self, start: usize) -> usize {
         let mut before = &self.tokens[..self.token_index(start)];
         while before.last().is_some_and(|token| token.text == "]")
             && let Some(open) = balanced(before.iter().rev())

@@ -77,6 +77,8 @@ pub struct Arm {
     pub trust: Trust,
     pub flow: Option<Flow>,
     pub target: Option<Target>,
+    /// The statement that holds the edit, if its site starts before that.
+    pub statement: Option<Range<usize>>,
 }
 
 /// Which errors in an arm the plain patch has too.
@@ -137,6 +139,11 @@ impl<'a> Planner<'a> {
         };
         self.assess(&change, &spot, &mut arm);
         arm.target = self.target(&change);
+        let statement = self.tree.ancestors(change.node).find(|&id| self.tree.is_statement(id));
+        let statement = statement
+            .map(|id| self.attributes_start(self.tree[id].range.start)..self.tree[id].range.end);
+        arm.statement =
+            statement.filter(|it| site.range.start < it.start && it.end <= site.range.end);
         Some((site, arm))
     }
 

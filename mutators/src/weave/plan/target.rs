@@ -15,7 +15,7 @@ impl Planner<'_> {
         Code { tree: &self.tree, source: self.source }
     }
 
-    /// `None` unless the edit changes one value and nothing else.
+    /// `None` unless the edit gives one node another value.
     pub(super) fn target(&self, change: &Change) -> Option<Target> {
         let (tree, code) = (&self.tree, self.code());
         let is_statement = matches!(tree[change.node].kind, Kind::Statement | Kind::Tail);
@@ -54,7 +54,12 @@ impl Planner<'_> {
             }
         };
         let changes_more = self.capturing_closure(change).or(self.retyped_number(change));
-        changes_more.is_none().then(|| Target { node, effect, edit: change.edit.clone() })
+        Some(Target {
+            node,
+            effect,
+            edit: change.edit.clone(),
+            changes_more: changes_more.is_some(),
+        })
     }
 
     /// Whether `id` is an assignment to a place that surely holds a value, likely a built-in one.

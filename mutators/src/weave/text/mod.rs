@@ -20,7 +20,7 @@ use std::ops::Range;
 #[derive(Default)]
 pub struct Woven {
     pub text: String,
-    /// The edits whose values a recording of this text tells about.
+    /// What a recording of this text tells about some of the edits. Of two for one edit, the later says more.
     pub observed: Vec<(usize, Observed)>,
     /// The code of each observing arm, with the edits that it observes.
     observers: Vec<(Range<usize>, Vec<usize>)>,

@@ -2,7 +2,9 @@
 
 use super::{Piece, Woven, Wrap};
 use crate::weave::flatten::flatten;
+use crate::weave::markers::Marker;
 use crate::weave::plan::{Form, Site};
+use crate::weave::tree::contains;
 use crate::weave::values::{Access, Expression, ObservedExpression};
 use std::ops::Range;
 
@@ -21,8 +23,16 @@ pub struct Observer<'a> {
 
 impl Observer<'_> {
     /// The arm, whose code starts on `line` of `source`.
-    pub fn arm(&self, source: &str, line: usize) -> Piece {
-        let mut wraps = Vec::new();
+    pub(in crate::weave) fn arm<'m>(
+        &self,
+        source: &str,
+        line: usize,
+        markers: impl Iterator<Item = &'m Marker>,
+    ) -> Piece {
+        let is_inside = |it: &&Marker| {
+            contains(&self.site.range, &it.statement) && self.site.range != it.statement
+        };
+        let mut wraps = Vec::from_iter(markers.filter(is_inside).map(Marker::wrap));
         for (index, (expression, _)) in self.expressions.iter().enumerate() {
             for (slot, (operand, range, _)) in expression.operands.iter().enumerate() {
                 let (before, close) = match operand.access {
@@ -93,7 +103,7 @@ impl Observer<'_> {
 }
 
 impl Wrap {
-    fn glue(range: &Range<usize>, before: String, after: String) -> Wrap {
+    pub fn glue(range: &Range<usize>, before: String, after: String) -> Wrap {
         let (before, after) = (vec![Piece::Glue(before)], vec![Piece::Glue(after)]);
         Wrap { range: range.clone(), before, after, ..Wrap::default() }
     }

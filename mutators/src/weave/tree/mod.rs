@@ -223,6 +223,10 @@ impl Tree {
         self[id].children.iter().map(|&child| &self[child])
     }
 
+    pub fn is_statement(&self, id: Id) -> bool {
+        self.parent(id).is_some_and(|up| self[up].kind == Kind::Block)
+    }
+
     pub fn parent(&self, id: Id) -> Option<Id> {
         self[id].parent.filter(|_| self[id].role != Role::Root)
     }

@@ -40,6 +40,8 @@ pub enum Observed {
         mutated: String,
     },
     Expression(ObservedExpression),
+    /// Only whether its statement runs, which this site says.
+    Marker(u32),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +59,8 @@ pub struct ObservedExpression {
     /// The slots in the smallest comparison around the edit, or else all.
     pub nearest: Vec<usize>,
     pub subject: Subject,
+    /// The edit may also change a type or what a closure owns, so the same value proves nothing.
+    pub changes_more: bool,
 }
 
 /// What has the value that is compared.
@@ -76,6 +80,7 @@ pub struct Target {
     pub node: Id,
     pub effect: Effect,
     pub edit: crate::Edit,
+    pub changes_more: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -169,8 +174,7 @@ fn largest_expression(
         around.find_map(|it| {
             let Range { start, end } = tree[it].range;
             // A site of several statements may start before this one.
-            let is_statement = tree.parent(it).is_some_and(|up| tree[up].kind == Kind::Block);
-            let siblings = tree.siblings(it).0.iter().filter(|_| is_statement);
+            let siblings = tree.siblings(it).0.iter().filter(|_| tree.is_statement(it));
             let earlier = siblings.rev().map(|&it| tree[it].range.start).filter(|&at| at < start);
             let mut starts = [start].into_iter().chain(earlier.take(MOST_STATEMENTS));
             starts.find_map(|at| sites.range((at, end)..(at + 1, 0)).next().map(|(_, site)| *site))
@@ -202,6 +206,7 @@ fn describe(
         site: 0,
         number: 0,
         position: 0,
+        changes_more: target.changes_more,
         original: formula(None)?,
         mutated: formula(Some(target))?,
         operands: operands.iter().map(name).collect(),
