@@ -5,7 +5,7 @@ use crate::advice::Adviser;
 use crate::model::{Coverage, Event, Status};
 use crate::plan::{self, Change, Pool};
 use crate::report::{self, Console};
-use crate::snapshot::OUTPUT_MARK;
+use crate::snapshot::{OUTPUT_MARK, Snapshot};
 use crate::store::{self, Journal, Output, Stored};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 pub fn list(request: &Request, json: bool) -> Result<Status> {
     let project = request.open()?;
     let read = |path: &Path| std::fs::read(project.workspace.root.join(path));
+    Snapshot::gather_secrets_in_code(&project.subject());
     let change = Change::of(&project, &read)?;
     let Pool { mut candidates, warnings, .. } =
         Pool::gather(&project, &project.workspace, &read, change.as_ref())?;

@@ -56,6 +56,16 @@ impl Pool {
 
         let (mut changed_code, mut warnings) = (ChangedCode::default(), discovery.warnings);
         let mut seen = discovery.seen;
+        // Reports hold the text of each mutated file. Only one that git ignores can have a secret.
+        let secrets = crate::sandbox::Secrets::of_this_process();
+        for (file, reason) in
+            seen.iter_mut().filter(|it| secrets.are_in(&workspace.root.join(it.0)))
+        {
+            warnings
+                .push(format!("{file} is not mutated, since git ignores it and it holds a secret"));
+            candidates.retain(|it| it.mutant.file != *file);
+            *reason = Reason::Excluded;
+        }
         if let Some(change) = change {
             changed_code = code_of(change, workspace, &seen, &filter, read, &candidates)?;
             warnings.extend_from_slice(&change.warnings);

@@ -54,7 +54,7 @@ impl Session {
         let workspace = Workspace::load_with(&now.workspace.manifest, &now.toolchain, |line| {
             sandbox::on_host(&self.spec, &snapshot.binds(), &folder, line)
         })?;
-        let read = |path: &Path| snapshot.read_to_mutate(&workspace.root.join(path));
+        let read = |path: &Path| snapshot.read(&workspace.root.join(path));
         let candidates = Pool::gather(now, &workspace, &read, None)?.candidates;
         let project = Project {
             toolchain: now.toolchain.clone(),

@@ -35,7 +35,7 @@ impl Session {
         let (workspace, options) = (&project.workspace, &project.settings.options);
         let read = |path: &Path| source.snapshot.read(&workspace.root.join(path));
         let change = progress.time("discover", || Change::of(project, &read))?;
-        let read = |path: &Path| source.snapshot.read_to_mutate(&workspace.root.join(path));
+        let read = |path: &Path| source.snapshot.read(&workspace.root.join(path));
         let Pool { mut candidates, changed_code, warnings, seen } = progress
             .time("discover", || Pool::gather(project, workspace, &read, change.as_ref()))?;
         project.settings.warnings.iter().chain(&warnings).for_each(|it| progress.warn(it));

@@ -26,7 +26,7 @@ impl Session {
         let (source, workspace) = (self.snapshot(&project.subject())?, &project.workspace);
         let (mut candidates, mut packages) = (Vec::new(), workspace.names().into_iter().collect());
         if !project.only.is_empty() {
-            let read = |path: &Path| source.snapshot.read_to_mutate(&workspace.root.join(path));
+            let read = |path: &Path| source.snapshot.read(&workspace.root.join(path));
             candidates = Pool::gather(&project, workspace, &read, None)?.candidates;
             plan::narrow(&project, &mut candidates, None)?;
             packages = plan::judges(&project, workspace, candidates.iter())?;

@@ -63,7 +63,6 @@ pub struct Snapshot {
     /// Copied or ignored.
     files: Vec<PathBuf>,
     rust_files: Vec<PathBuf>,
-    secrets: Secrets,
     /// Changes with anything that project code can read.
     pub digest: blake3::Hash,
     /// Of the Rust files and manifests alone, and equal on every machine.
@@ -115,7 +114,6 @@ impl Snapshot {
             uncopied,
             rust_files: files.iter().filter(|path| is_rust(path)).cloned().collect(),
             files,
-            secrets: subject.secrets.clone(),
             digest: all.finalize(),
             code_digest: code.finalize(),
         })
@@ -131,15 +129,6 @@ impl Snapshot {
 
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         fs::read(self.source_of(path))
-    }
-
-    /// As `read`, but not an ignored file with a secret, which its mutants would put into reports.
-    pub fn read_to_mutate(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let bytes = self.read(path)?;
-        if self.ignored.contains(&self.resolve(path)) && self.secrets.are_in(path) {
-            return Err(io::Error::other("git ignores it, and it holds a secret"));
-        }
-        Ok(bytes)
     }
 
     /// The host's file that the sandbox shows at `path`.

@@ -30,6 +30,14 @@ pub(super) fn gather_secrets(inventory: &Inventory, subject: &Subject) {
 }
 
 impl Snapshot {
+    /// For a command that takes no snapshot, and prints only source.
+    pub fn gather_secrets_in_code(subject: &Subject) {
+        let inventory = Inventory::of(subject);
+        if inventory.ignored.keys().any(|path| is_rust(path)) {
+            gather_secrets(&inventory, subject);
+        }
+    }
+
     /// Each variable that the project's code names and `env` lacks, though nsmut has it, with a
     /// file that names it.
     pub fn wanted_variables(

@@ -71,6 +71,18 @@ fn a_build_that_holds_a_secret_is_not_kept() {
 }
 
 #[test]
+fn an_ignored_source_file_with_a_secret_is_not_mutated() {
+    let local = format!("pub fn token() -> String {{ let token = \"{TOKEN}\"; token.into() }}");
+    let library =
+        "mod local; pub fn size() -> usize { local::token().len() } #[test] fn t() { size(); }";
+    let project = Project::with_dotenv(&[("src/lib.rs", library), ("src/local.rs", &local)]);
+    for command in ["list", "run"] {
+        let said = project.tells_no_secret(&[command]);
+        assert!(said.contains("it holds a secret") && said.contains("replace size"), "{said}");
+    }
+}
+
+#[test]
 fn cut_output_and_a_services_last_words_are_redacted() {
     let mut rig = Rig::with(|spec, _| {
         spec.secrets.gather(&[("TOKEN".into(), TOKEN.into())].into(), &[], &[]);
