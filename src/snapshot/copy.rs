@@ -45,19 +45,22 @@ pub fn synchronise(
     entries.into_par_iter().map(copy).collect()
 }
 
-/// Fills `dated` with the files whose copy has another mtime than the project's own.
+/// Fills `dated` with the files whose copy has another mtime or mode than the project's own.
 pub fn keep_dates(entries: &Entries, folder: &Path, dated: &Path) -> Result<()> {
     let stamp = |path: &Path| {
         path.metadata().and_then(|it| Ok((it.modified()?, it.ctime(), it.ctime_nsec()))).ok()
     };
     let is_wanted = |path: &Path, entry: &ProjectEntry| {
         entry.kind == EntryKind::File
-            && stamp(&under(folder, path)).is_some_and(|copy| copy.0 != entry.modified)
+            && stamp(&under(folder, path))
+                .is_some_and(|copy| copy.0 != entry.modified || mode_of_copy(entry) != entry.mode)
     };
     let is_current = |path: &Path, entry: &ProjectEntry| {
+        let has_mode =
+            under(dated, path).metadata().is_ok_and(|it| it.mode() & 0o1777 == entry.mode);
         let (copy, dated) = (stamp(&under(folder, path)), stamp(&under(dated, path)));
         copy.zip(dated).is_some_and(|(copy, dated)| {
-            dated.0 == entry.modified && (dated.1, dated.2) > (copy.1, copy.2)
+            has_mode && dated.0 == entry.modified && (dated.1, dated.2) > (copy.1, copy.2)
         })
     };
     sweep(dated, |path, is_folder| match entries.get(path) {
@@ -72,6 +75,7 @@ pub fn keep_dates(entries: &Entries, folder: &Path, dated: &Path) -> Result<()> 
                 fs::create_dir_all(file.with_file_name(""))?;
                 fs::copy(under(folder, path), &file)?;
                 File::open(&file)?.set_modified(entry.modified)?;
+                fs::set_permissions(&file, Permissions::from_mode(entry.mode))?;
             }
             anyhow::Ok(())
         },
@@ -93,7 +97,13 @@ fn sweep(folder: &Path, stays: impl Fn(&Path, bool) -> bool) -> Result<()> {
     Ok(())
 }
 
+/// A build script that root runs may write to any file, and a job only by its mode.
+fn mode_of_copy(entry: &ProjectEntry) -> u32 {
+    entry.mode | if nix::unistd::geteuid().is_root() { 0o600 } else { 0 }
+}
+
 fn update(path: &Path, entry: &ProjectEntry, copy: &Path, is_new: bool) -> io::Result<Hash> {
+    let entry = &ProjectEntry { mode: mode_of_copy(entry), ..entry.clone() };
     let wanted = hash(path, entry);
     match &entry.kind {
         EntryKind::Folder => return Ok(wanted),

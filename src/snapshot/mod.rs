@@ -24,7 +24,7 @@ use uncopied::Uncopied;
 /// A folder that holds this file is the output of some run, and no part of a project.
 pub const OUTPUT_MARK: &str = "nsmut.lock";
 
-/// Beside the copy: the files whose mtime it cannot keep.
+/// Beside the copy: the files whose mtime or mode it cannot keep.
 const DATED: &str = "dated";
 
 /// What a snapshot is taken of. All paths are absolute.

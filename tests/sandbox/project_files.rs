@@ -14,6 +14,7 @@ fn files() {
     use std::{fs, os::unix::fs::MetadataExt};
     let (text, about) = (|it| fs::read_to_string(it).unwrap(), |it| fs::metadata(it).unwrap());
     assert_eq!([about("keys").mode(), about("local").mode()], [0o40700, 0o40750]);
+    assert_eq!(about("Cargo.toml").mode(), 0o100444);
     let time: i64 = text("keys/time").parse().unwrap();
     assert_eq!(["keys", "keys/time", "local/notes"].map(|it| about(it).mtime()), [time; 3]);
     assert_eq!(generated::VALUE, time);
@@ -47,7 +48,7 @@ fn modes_times_links_and_ignored_files_are_as_in_the_project() {
             let file = File::open(root.join(name)).unwrap();
             file.set_modified(UNIX_EPOCH + Duration::from_secs(time)).unwrap();
         }
-        for (name, mode) in [("keys", 0o700), ("local", 0o750)] {
+        for (name, mode) in [("keys", 0o700), ("local", 0o750), ("Cargo.toml", 0o444)] {
             fs::set_permissions(root.join(name), PermissionsExt::from_mode(mode)).unwrap();
         }
         let output = project.nsmut(&["run", "--mutators=classic"]).output().unwrap();
