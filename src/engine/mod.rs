@@ -57,8 +57,6 @@ pub enum Route {
 /// What one worker keeps from mutant to mutant.
 pub struct WorkerState {
     pub history: TestHistory,
-    /// Its copy of the plain build.
-    pub dir: Option<TargetDir>,
 }
 
 impl Engines {
@@ -102,8 +100,9 @@ impl Engines {
             }
         }
         let plain = self.plain(worker)?;
-        let mut judgement =
-            progress.time("rebuilt mutants", || self.rebuild(worker, state, &plain, at, hint))?;
+        let dir = plain.copies.borrow(worker, &plain.dir)?;
+        let mut judgement = progress
+            .time("rebuilt mutants", || self.rebuild(worker, state, &plain, &dir, at, hint))?;
         let candidate = &self.candidates[at];
         let is_early = |unit: &Unit| {
             unit.at_build_time && unit.reads(&self.runner.root.join(&candidate.mutant.file))
@@ -112,8 +111,7 @@ impl Engines {
             || self.graph.at_build_time.contains(&candidate.package)
             || plain.built.units.iter().any(is_early)
         {
-            judgement.runs.build =
-                Some(state.dir.as_ref().and_then(TargetDir::inputs).unwrap_or_default());
+            judgement.runs.build = Some(dir.inputs().unwrap_or_default());
         }
         Ok(judgement)
     }
@@ -147,14 +145,11 @@ impl Engines {
         worker: &mut Worker,
         state: &mut WorkerState,
         plain: &PlainBuild,
+        dir: &TargetDir,
         at: usize,
         hint: Option<&str>,
     ) -> Result<Judgement> {
         let (runner, Baseline { built: tests, list, .. }) = (&*self.runner, &self.baseline);
-        let dir = match &mut state.dir {
-            Some(dir) => dir,
-            none => none.insert(plain.dir.copy_for(worker.index)?),
-        };
         let built = match plain.mutate(worker, dir, &self.candidates[at])? {
             Ok(built) => built,
             Err(judgement) => return Ok(judgement),

@@ -115,7 +115,7 @@ impl Dispatcher for Scheduler<'_> {
         let mut state = self
             .states
             .remove(&worker)
-            .unwrap_or_else(|| WorkerState { history: self.history.clone(), dir: None });
+            .unwrap_or_else(|| WorkerState { history: self.history.clone() });
         let news = self.observed[told..].iter().filter(|(by, _)| *by != worker);
         news.for_each(|(_, observation)| state.history.apply(observation));
         Some((at, state))

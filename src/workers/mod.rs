@@ -60,6 +60,13 @@ impl Worker {
         Ok(())
     }
 
+    /// Lets a spare worker compute while this one waits.
+    pub fn idly(&self, wait: impl FnOnce()) {
+        let mut loan = self.turns.loan(0);
+        loan.note(true);
+        crate::progress::untimed(wait)
+    }
+
     /// While the test sleeps, a spare worker may compute, if there is `memory` for both.
     pub fn run_test(&mut self, view: &View, job: &Job, memory: u64) -> Result<Outcome> {
         let mut loan = self.turns.loan(memory);

@@ -60,3 +60,17 @@ fn rebuilds_are_incremental_whatever_ci_sets() {
     project.sh(&format!("CI=true CARGO_INCREMENTAL=0 nsmut run --engine rebuild {ONE}")).exits(0);
     project.sh("find target/nsmut -name dep-graph.bin").prints("nsmut-incremental/subject-");
 }
+
+#[test]
+fn the_output_folder_does_not_grow_with_the_builds_that_it_has_seen() {
+    let project = Project::with(&[]);
+    let script = format!(
+        "for flag in a b c d; do
+            RUSTFLAGS=--cfg=$flag nsmut run --engine rebuild {ONE} >&2; du -sk target/nsmut | cut -f1
+        done"
+    );
+    let said = project.sh(&script).exits(0);
+    let sizes: Vec<u64> = said.out.lines().map(|line| line.parse().unwrap()).collect();
+    assert!(sizes[3] < sizes[0] * 5 / 2, "{sizes:?}");
+    assert!(!project.root.join("target/nsmut/build/worker-0").exists());
+}

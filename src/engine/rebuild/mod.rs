@@ -1,5 +1,6 @@
 //! The rebuild engine: applies a mutant's patch and builds. It is the reference.
 
+mod copies;
 mod executor;
 
 pub use executor::RebuiltMutant;
@@ -12,16 +13,18 @@ use crate::plan::Candidate;
 use crate::sandbox::{Exit, Limit, Usage};
 use crate::workers::{Resources, Worker};
 use anyhow::Result;
+use copies::Copies;
 use std::collections::BTreeSet;
 use std::fs;
 use std::sync::{Arc, Mutex};
 
-/// The unmutated project, built without switches. Each worker patches a copy of its folder.
+/// The unmutated project, built without switches. Mutants are built in copies of its folder.
 pub struct PlainBuild {
     pub dir: TargetDir,
     pub built: Built,
     /// For the build of a mutant.
     options: BuildOptions,
+    pub copies: Copies,
     /// The packages whose doctests are compiled.
     documented: Mutex<BTreeSet<String>>,
 }
@@ -56,7 +59,13 @@ impl PlainBuild {
             cores: Some((2 * resources.cores / resources.jobs).clamp(1, resources.cores)),
             ..BuildOptions::default()
         };
-        Ok(PlainBuild { dir, built, options, documented: Mutex::default() })
+        Ok(PlainBuild {
+            dir,
+            built,
+            options,
+            copies: Copies::new(resources.jobs),
+            documented: Mutex::default(),
+        })
     }
 
     /// Builds a mutant in a copy of the folder, or gives the verdict of a build that fails.
