@@ -26,6 +26,7 @@ impl<'a> Draft<'a> {
     /// Few tests that read well and together kill all that `inputs` do.
     pub fn choose(source: &Source, subject: &'a Subject, mut inputs: Vec<Input>) -> Vec<Draft<'a>> {
         let (mut killed, mut drafts) = (BTreeSet::<usize>::new(), Vec::new());
+        let outside = Place::outside(source, subject);
         loop {
             let new = |misses: &[usize]| {
                 misses.iter().copied().filter(|it| !killed.contains(it)).collect::<Vec<_>>()
@@ -49,7 +50,7 @@ impl<'a> Draft<'a> {
                 new(&input.ends).into_iter().filter(|it| !others.contains(it)).collect(),
             ]
             .concat();
-            if let Some(draft) = Draft::new(source, subject, input, &kills) {
+            if let Some(draft) = Draft::new(source, subject, &outside, input, &kills) {
                 killed.extend(&kills);
                 drafts.push((kills.into_iter().min(), draft));
             }
@@ -61,6 +62,7 @@ impl<'a> Draft<'a> {
     fn new(
         source: &Source,
         subject: &'a Subject,
+        outside: &[Place],
         input: Input,
         kills: &[usize],
     ) -> Option<Draft<'a>> {
@@ -78,7 +80,14 @@ impl<'a> Draft<'a> {
         };
         let words: BTreeSet<_> = words.filter(is_own).collect();
         Some(Draft {
-            place: Place::choose(source, subject, body.scope, module, &Vec::from_iter(words))?,
+            place: Place::choose(
+                source,
+                subject,
+                outside,
+                body.scope,
+                module,
+                &Vec::from_iter(words),
+            )?,
             name: write::name(subject, miss, &input.tree, &input.value),
             style: Style::Inline,
             kills: kills.iter().map(|&it| subject.misses[it].candidate.mutant.id.clone()).collect(),

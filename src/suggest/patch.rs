@@ -13,8 +13,8 @@ const NOTICE: &str =
     "// These tests pin today's behaviour. Check that each expected value is right.";
 /// Parts the pieces that rustfmt gets as one text.
 const CUT: &str = "// nsmut: cut here";
-const WITH_STD: &str =
-    "extern crate std;\n#[allow(unused_imports)]\nuse std::{format, prelude::v1::*, vec};";
+const STD_PRELUDE: &str =
+    "#[allow(unused_imports)]\nuse self::std::{format, prelude::v1::*, vec};\n";
 
 /// Formats source for a place.
 pub type Format<'a> = dyn FnMut(&Place, String) -> Result<String> + 'a;
@@ -130,9 +130,14 @@ fn insertions_for(
     Ok(insertions)
 }
 
-/// The path behind each name that the new tests bring into a module.
+/// What the new tests bring into a module.
 #[derive(Default)]
-struct Imports(BTreeMap<String, String>);
+struct Imports {
+    /// The path behind each name.
+    paths: BTreeMap<String, String>,
+    /// They use what `no_std` takes away.
+    needs_std: bool,
+}
 
 impl Imports {
     fn test(&mut self, draft: &Draft) -> String {
@@ -140,12 +145,9 @@ impl Imports {
         // An import beside the tests would not share their `cfg`.
         let may_import = draft.style != Style::Typed && body.attributes.is_empty();
         let code = body.statements.join("\n");
-        let needs_std =
-            ["std::", "to_string", "format!", "vec", "Vec"].iter().any(|it| code.contains(it));
-        let mut lines = Vec::from_iter(
-            (place.is_no_std && needs_std && draft.style == Style::Typed)
-                .then(|| WITH_STD.to_owned()),
-        );
+        let needs_std = ["std::", "to_string", "format!", "vec", "Vec", "Box"];
+        self.needs_std |= place.is_no_std && needs_std.iter().any(|it| code.contains(it));
+        let mut lines = Vec::new();
         let traits: String = body.traits.iter().map(String::as_str).collect();
         for (_, path) in text::paths(&traits) {
             if !may_import || self.name(place, path).is_none() {
@@ -177,12 +179,13 @@ impl Imports {
         // An import could hide a name that other tests use.
         let is_free = !place.names.contains_key(name)
             && (!place.has_unknown_names || path.starts_with("crate::"));
-        (is_free && self.0.entry(name.into()).or_insert(path.into()) == path).then(|| name.into())
+        (is_free && self.paths.entry(name.into()).or_insert(path.into()) == path)
+            .then(|| name.into())
     }
 
     fn lines(&self, place: &Place) -> String {
         let mut modules: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-        for (name, path) in &self.0 {
+        for (name, path) in &self.paths {
             let path = place.spell(path);
             modules.entry(path[..path.len() - name.len()].into()).or_default().push(name);
         }
@@ -190,6 +193,8 @@ impl Imports {
             [name] => format!("use {module}{name};\n"),
             _ => format!("use {module}{{{}}};\n", names.join(", ")),
         };
-        modules.into_iter().map(line).collect()
+        let library = if place.names.contains_key("std") { "" } else { "extern crate std;\n" };
+        let std = [library, STD_PRELUDE].map(String::from).into_iter().filter(|_| self.needs_std);
+        std.chain(modules.into_iter().map(line)).collect()
     }
 }

@@ -38,6 +38,7 @@ impl Place {
     pub fn choose(
         source: &Source,
         subject: &Subject,
+        outside: &[Place],
         scope: Scope,
         module: Scope,
         words: &[&str],
@@ -55,7 +56,14 @@ impl Place {
         };
         let beside =
             || Place::inside(source, subject, (ROOT..api.modules.len()).find(is_beside)?, false);
-        let outside = || Place::outside(source, subject, words).filter(|_| scope == PUBLIC);
+        // The one that speaks most of the same things.
+        let likeness = |it: &&Place| {
+            (
+                words.iter().map(|word| (it.text.matches(word).count() + 1).ilog2()).sum::<u32>(),
+                it.text.len(),
+            )
+        };
+        let outside = || outside.iter().max_by_key(likeness).filter(|_| scope == PUBLIC).cloned();
         // A test may need what `no_std` takes away.
         let first = if api.is_no_std { outside() } else { None };
         first
@@ -92,38 +100,49 @@ impl Place {
         })
     }
 
-    /// The integration test that speaks most of the same things.
-    fn outside(source: &Source, subject: &Subject, words: &[&str]) -> Option<Place> {
-        let (library, unit) = (subject.library.as_ref()?, subject.unit);
-        let member = source.workspace.members.iter().find(|it| it.name == unit.package)?;
-        let targets = member
-            .targets
-            .iter()
-            .filter(|it| it.is_test() && it.test && it.required_features.is_empty());
-        let texts = targets.filter_map(|it| Some((it, source.text(it.src_path.as_ref())?)));
-        let usable = texts.filter(|(_, text)| {
-            text.contains("#[test]") && !text.contains("#![cfg(") && !text.contains("#![no_std")
-        });
-        let likeness =
-            |text: &str| words.iter().map(|it| (text.matches(it).count() + 1).ilog2()).sum::<u32>();
-        let (target, _) = usable.max_by_key(|(_, text)| (likeness(text), text.len()))?;
-        let externs = [externs(unit), vec![library.clone()]].concat();
-        let api = Api::read(target.src_path.as_ref(), false, &externs, &|path| source.text(path));
-        let mut place = Place::in_module(source, &api, ROOT)?;
-        for path in place.names.values_mut().flatten() {
-            *path = match path.split_once("::") {
-                Some((first, rest)) if first == library => format!("crate::{rest}"),
-                Some(("crate", _)) => String::new(),
-                _ => path.clone(),
+    /// Each file of a library's integration tests that holds tests, and is always built.
+    pub fn outside(source: &Source, subject: &Subject) -> Vec<Place> {
+        let (Some(library), unit) = (&subject.library, subject.unit) else { return Vec::new() };
+        let members = source.workspace.members.iter().filter(|it| it.name == unit.package);
+        let targets = members.flat_map(|it| &it.targets);
+        let (externs, mut places) = ([externs(unit), vec![library.clone()]].concat(), Vec::new());
+        for target in
+            targets.filter(|it| it.is_test() && it.test && it.required_features.is_empty())
+        {
+            let api =
+                Api::read(target.src_path.as_ref(), false, &externs, &|path| source.text(path));
+            let is_file = |&it: &Scope| {
+                api.modules[it].body.is_none() && api.modules[it].attributes.is_empty()
             };
+            for module in (ROOT..api.modules.len()).filter(is_file) {
+                let Some(mut place) = Place::in_module(source, &api, module) else { continue };
+                if place.text.contains("#![cfg(") {
+                    break;
+                }
+                for path in place.names.values_mut().flatten() {
+                    *path = match path.split_once("::") {
+                        Some((first, rest)) if first == library => format!("crate::{rest}"),
+                        Some(("crate", _)) => String::new(),
+                        _ => path.clone(),
+                    };
+                }
+                places.push(Place {
+                    program: format!("{}/{}", unit.package, target.name),
+                    target: format!("--test={}", target.name),
+                    prefix: (api.module_path(module) + "::").replacen("crate::", "", 1),
+                    edition: target.edition.as_str().into(),
+                    alias: ("crate".into(), library.clone()),
+                    ..place
+                });
+            }
         }
-        Some(Place {
-            program: format!("{}/{}", unit.package, target.name),
-            target: format!("--test={}", target.name),
-            edition: target.edition.as_str().into(),
-            alias: ("crate".into(), library.clone()),
-            ..place
-        })
+        // A file that several programs share would have to suit them all.
+        let is_shared = |file: &PathBuf| places.iter().filter(|it| it.file == *file).count() > 1;
+        places
+            .iter()
+            .filter(|it| it.text.contains("#[test]") && !is_shared(&it.file))
+            .cloned()
+            .collect()
     }
 
     /// `None` if lines cannot be added to the module without changing one.

@@ -1,6 +1,6 @@
 //! `nsmut suggest`: its patch is applied, and judged by Cargo, rustfmt and another run.
 
-use crate::project::{Project, TEST};
+use crate::project::{MANIFEST, Project, TEST};
 
 const LIBRARY: &str = r#"#![deny(warnings)]
 mod money;
@@ -133,4 +133,19 @@ fn it_needs_a_run_and_a_miss() {
     project.edit("src/lib.rs", "is_old", "is_aged");
     let said = project.sh("nsmut suggest").exits(0).complains("the source has changed");
     assert_eq!(said.out, "");
+}
+
+#[test]
+fn a_crate_without_std_gets_tests_that_bring_it_in() {
+    let library = "#![no_std]\n\npub struct Tag;\n\nimpl core::fmt::Display for Tag {\n    \
+                   fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {\n        \
+                   f.write_str(\"tag\")\n    }\n}";
+    let manifest = MANIFEST.replace("2021", "2018");
+    let project = Project::of(&[("Cargo.toml", &manifest), ("src/lib.rs", library)]).committed();
+    project.run("", 2);
+    let said = project.sh("nsmut suggest").exits(0).prints("assert_eq!(Tag.to_string(), \"tag\");");
+    // The file's last line has no newline, and stays as it is.
+    assert!(!said.out.contains("\n-"), "{}", said.out);
+    project.write("../patch", &said.out);
+    project.sh("git apply ../patch; cargo test --offline").exits(0).prints("1 passed");
 }

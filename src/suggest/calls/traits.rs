@@ -142,8 +142,18 @@ impl Implemented {
         if let Some((_, operator)) = OPERATORS.iter().find(|it| it.0 == stem.unwrap_or(name)) {
             return Some(match (stem, method) {
                 (Some(_), _) => format!("$0 {operator}= {}", second?),
-                (None, "ne") => "$0 != $1".into(),
-                (None, "eq") => "$0 == $1".into(),
+                (None, "eq" | "ne") => {
+                    // A `str` or a slice comes as a reference.
+                    let side = |at: usize| {
+                        format!("{}${at}", if params.args[at].starts_with('&') { "" } else { "*" })
+                    };
+                    format!(
+                        "{} {} {}",
+                        side(0),
+                        if method == "eq" { "==" } else { "!=" },
+                        second.map(|_| side(1))?
+                    )
+                }
                 _ => format!("{first} {operator} {}", second?),
             });
         }
