@@ -32,7 +32,6 @@ pub struct Baseline {
     pub broken: Vec<SoloRun>,
     pub reach: Reach,
     /// Of the batches that have run, and that no earlier run stood in for.
-    #[allow(dead_code)]
     pub traces: HashMap<Batch, Vec<Arc<Trace>>>,
 }
 

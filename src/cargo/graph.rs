@@ -10,7 +10,6 @@ pub struct Graph {
     /// The names of packages from a registry or git, and of their libraries. These never change.
     pub fixed: BTreeSet<String>,
     /// For each member, itself and the members that its tests are built with, through any package.
-    #[allow(dead_code)]
     pub members_used: BTreeMap<String, BTreeSet<String>>,
 }
 

@@ -27,7 +27,6 @@ pub struct OutlinedFile {
     pub sites: Vec<u32>,
 }
 
-#[allow(dead_code)]
 impl Outlines {
     pub fn of(source: &Source) -> Outlines {
         let outline = |path: &PathBuf| {

@@ -19,8 +19,10 @@ impl Engines {
     /// Runs the baseline again, for the reach of tests that the last one left out.
     pub fn survey_again(&mut self, pool: &mut Pool, earlier: &mut dyn Earlier) -> Result<()> {
         let tests = self.baseline.built.clone();
+        let observed = std::mem::take(&mut self.baseline.reach.values.observed);
         self.baseline =
             Baseline::of_tests(&self.runner, pool, &self.builder, tests, Engine::Switch, earlier)?;
+        self.baseline.reach.values.observed = observed;
         Ok(())
     }
 
@@ -41,7 +43,7 @@ impl Engines {
             switch::build(&builder, pool, &graph, &candidates, incremental, earlier.wants_probes())?
         };
         let with_baseline = |mut woven: WovenBuild| {
-            let baseline = Baseline::of(
+            let mut baseline = Baseline::of(
                 &runner,
                 pool,
                 &woven.dir,
@@ -50,6 +52,7 @@ impl Engines {
                 Engine::Switch,
                 earlier,
             )?;
+            baseline.reach.values.observed = std::mem::take(&mut woven.observed);
             anyhow::Ok((routes(&woven, &baseline, &candidates), baseline, woven.doctests))
         };
         let (switched, mut plain) = (woven.map(with_baseline).transpose()?, None);

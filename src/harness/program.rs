@@ -19,10 +19,8 @@ pub struct Program {
     /// The files that it was compiled from, as far as they are its own.
     pub files: Vec<PathBuf>,
     /// The stem of the unit that made it.
-    #[allow(dead_code)]
     pub unit: Option<String>,
     /// For one doctest, a hash of its code.
-    #[allow(dead_code)]
     pub text: Option<String>,
 }
 

@@ -1,6 +1,6 @@
 //! Joins the shards of a run.
 
-use crate::model::{Run, Score, Stop};
+use crate::model::{Lines, Run, Score, Stop};
 use std::path::PathBuf;
 
 pub fn merge(mut shards: Vec<(PathBuf, Run)>) -> Result<Run, Stop> {
@@ -50,6 +50,7 @@ pub fn merge(mut shards: Vec<(PathBuf, Run)>) -> Result<Run, Stop> {
                 .enumerate()
                 .map(|(turn, judged)| ((turn, index), judged)),
         );
+        report.unchecked = Lines::in_both(&report.unchecked, &run.report.unchecked);
         report.tests.extend(run.report.tests);
         report.seconds = report.seconds.max(run.report.seconds);
         merged.sources.extend(run.sources);

@@ -23,7 +23,6 @@ pub struct Built {
     /// Some constant takes long unmutated, and the project allows that.
     pub has_long_eval: bool,
     /// The files in which each function tells that it was entered.
-    #[allow(dead_code)]
     pub probed: BTreeSet<PathBuf>,
     /// The target folder on the host, and all that its builds have looked at.
     pub folder: PathBuf,

@@ -13,7 +13,7 @@ pub use executor::SwitchedMutant;
 pub use sources::Weaving;
 
 use crate::cargo::shim::Style;
-use crate::cargo::{BuildOptions, Builder, Built, Doctests, Graph, TargetDir};
+use crate::cargo::{BuildOptions, Builder, Built, Doctests, Graph, Outlines, TargetDir};
 use crate::model::count;
 use crate::plan::Candidate;
 use crate::workers::{Pool, Worker};
@@ -37,7 +37,6 @@ pub struct WovenBuild {
     /// The mutants that a compiler could run.
     pub evaluable: BTreeSet<usize>,
     /// The mutants whose values a recording tells about.
-    #[allow(dead_code)]
     pub observed: HashMap<usize, Observed>,
 }
 
@@ -51,13 +50,16 @@ pub fn build(
     wants_probes: bool,
 ) -> Result<Option<WovenBuild>> {
     let (source, progress) = (&builder.source, &builder.progress);
-    let outlines = progress.time("outline", || crate::cargo::Outlines::of(source));
+    let outlines = progress.time("weave", || Outlines::of(source));
     let mut sources =
         progress.time("weave", || WovenSources::new(source, &outlines, graph, candidates));
     if sources.woven().is_empty() && !wants_probes {
         return Ok(None);
     }
-    progress.stage("Building", format!("{} at once", count(sources.woven().len(), "mutant")));
+    match sources.woven().len() {
+        0 => progress.stage("Building", "the tests"),
+        woven => progress.stage("Building", format!("{} at once", count(woven, "mutant"))),
+    }
     let dir = TargetDir::open(builder, Style::Woven, incremental)?;
     progress.time("dependencies", || dir.seed(graph))?;
     if let Err(errors) = progress.time("build", || dir.compile_runtime(pool.first()?))? {

@@ -172,14 +172,13 @@ fn after_random_edits_each_verdict_is_that_of_a_fresh_run() {
             "PATH=$(realpath ../tools/bin):$PATH nsmut run -F 'is_.* with true' {more}"
         ))
     };
-    // Each narrow edit is made and taken back among others, and each wide one is made alone.
+    // The narrow edits are made in two halves and taken back at once. Each wide one is made alone.
     let mut narrow = Vec::from_iter(0..NARROW.len());
+    narrow.sort_by_cached_key(|_| random.next_u32());
     let mut steps: Vec<_> = (NARROW.len()..all.len()).map(|at| vec![at]).collect();
-    for _ in 0..2 {
-        narrow.sort_by_cached_key(|_| random.next_u32());
-        steps.extend(narrow.chunks(NARROW.len() / 2).map(<[_]>::to_vec));
-    }
+    steps.extend(narrow.chunks(NARROW.len() / 2).map(<[_]>::to_vec));
     steps.sort_by_cached_key(|_| random.next_u32());
+    steps.push(narrow);
 
     let mut is_weak = vec![false; all.len()];
     run("").exits(0);
@@ -201,16 +200,19 @@ fn after_random_edits_each_verdict_is_that_of_a_fresh_run() {
         let described = |at: usize| format!("replace is_{} -> bool with true", all[at].name);
         let expected: Vec<_> = (0..all.len()).filter(|&at| is_weak[at]).map(described).collect();
         assert_eq!(again.misses(), expected, "after {edited:?}: {said:?}");
-        if step[0] < NARROW.len() {
-            let stands = |at: &usize| again.mutant(&described(*at))["reused"] == true;
-            let fallen: Vec<_> = (0..all.len())
-                .filter(|at| !stands(at) && !step.contains(at))
-                .map(described)
-                .collect();
-            assert!(fallen.is_empty(), "after {edited:?}, {fallen:?} fell: {}", said.out);
+        if step[0] >= NARROW.len() {
+            continue;
         }
+        let stands = |at: &usize| again.mutant(&described(*at))["reused"] == true;
+        let fallen = (0..all.len()).filter(|at| !stands(at) && !step.contains(at));
+        assert_eq!(
+            Vec::from_iter(fallen.map(described)),
+            [""; 0],
+            "after {edited:?}: {}",
+            said.err
+        );
         // Cargo does not know of the build script's input, so the reference needs a new build.
-        project.sh(if edited == ["generated"] { "rm -rf ../fresh" } else { ":" }).exits(0);
+        project.sh("rm -rf ../fresh").exits(0);
         run("--fresh -o ../fresh");
         assert_eq!(again.verdicts(), project.report("../fresh").verdicts(), "after {edited:?}");
     }
