@@ -8,6 +8,7 @@ use crate::engine::Engines;
 use crate::judge::Judgement;
 use crate::model::{Engine, Finding, Verdict, count};
 use crate::plan::Candidate;
+use crate::progress::Progress;
 use crate::reuse::Reuse;
 use crate::schedule::{self, Sink};
 use anyhow::Result;
@@ -27,11 +28,11 @@ impl Session {
         // The build is that of a fresh run, however few mutants it holds.
         let mut pending: BTreeSet<_> = tally.open().map(|it| it.package.clone()).collect();
         let (total, mut has_told) = (tally.open().count(), false);
-        let mut account = |tally: &Tally, reuse: &Reuse, progress: &crate::progress::Progress| {
+        let mut account = |tally: &Tally, reuse: &Reuse, progress: &Progress| {
             let open: Vec<_> = tally.open().collect();
             let line = reuse.account(total.saturating_sub(open.len()), &open);
-            line.filter(|_| !std::mem::replace(&mut has_told, true))
-                .inspect(|it| progress.stage("Reusing", it));
+let is_first = !std::mem::replace(&mut has_told, true);
+line.filter(|_| is_first).inspect(|it| progress.stage("Reusing", it));
         };
         // A budget may take several rounds, and so may a flaky test, which voids stored kills too.
         while tally.open().next().is_some() {

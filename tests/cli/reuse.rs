@@ -40,7 +40,7 @@ fn the_environment_and_the_test_arguments_are_grounds_and_a_narrow_run_keeps_the
 fn after_a_new_test_only_that_runs_on_the_misses() {
     let counted = "#[test] fn old() { subject::is_old(1); }";
     let project = Project::with(&[("tests/old.rs", counted)]);
-    project.run("", 2);
+    assert!(!project.sh("nsmut run").exits(2).err.contains("Reusing"));
     project.append("tests/it.rs", "#[test] fn young() { assert!(!subject::is_old(1)) }");
     let said = project
         .sh("nsmut run")
