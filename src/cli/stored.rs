@@ -63,16 +63,10 @@ pub fn merge(output: &Path, shards: &[PathBuf]) -> Result<Status> {
         misses: Some(run.report.misses()),
         ..Stored::default()
     };
-    let mut keys = Vec::new();
     for folder in shards {
         let stored = Stored::read(&folder.join(store::JOURNAL))?;
         all.verdicts.extend(stored.verdicts);
-        keys.push(stored.key);
-    }
-    // Shards from unlike machines leave logs and hints, but nothing to reuse.
-    keys.dedup();
-    if let [key] = &keys[..] {
-        all.key.clone_from(key);
+        all.memory.absorb(stored.memory);
     }
     let output = Output::lock(output)?;
     Journal::start(&output.folder.join(store::JOURNAL), &all)?;

@@ -31,8 +31,8 @@ impl Session {
         let mut account = |tally: &Tally, reuse: &Reuse, progress: &Progress| {
             let open: Vec<_> = tally.open().collect();
             let line = reuse.account(total.saturating_sub(open.len()), &open);
-let is_first = !std::mem::replace(&mut has_told, true);
-line.filter(|_| is_first).inspect(|it| progress.stage("Reusing", it));
+            let is_first = !std::mem::replace(&mut has_told, true);
+            line.filter(|_| is_first).inspect(|it| progress.stage("Reusing", it));
         };
         // A budget may take several rounds, and so may a flaky test, which voids stored kills too.
         while tally.open().next().is_some() {

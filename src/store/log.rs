@@ -201,6 +201,24 @@ mod tests {
     }
 
     #[test]
+    fn a_basis_goes_with_its_verdict_and_with_its_facts() {
+        let facts = r#"{"facts":[["suite",1],["settings",2]]}"#;
+        let basis = r#"{"basis":["a",{"edit":0,"grounds":"1","viability":"","places":0}]}"#;
+        let memory = |lines: &[&str]| {
+            read((JOURNAL.to_owned() + &lines.join("\n")).as_bytes()).unwrap().memory
+        };
+        let whole = memory(&[facts, basis]);
+        assert_eq!(whole.facts.all, [(crate::store::Ground::Settings, 2)]);
+        assert!(whole.bases["a"].grounds.contains(0));
+        let verdict = JOURNAL.lines().nth(3).unwrap();
+        for lines in
+            [&[][..], &[basis], &[facts, basis, verdict], &[facts, basis, r#"{"flaky":"p/lib t"}"#]]
+        {
+            assert!(memory(lines).bases.is_empty(), "{lines:?}");
+        }
+    }
+
+    #[test]
     fn a_later_format_is_refused() {
         assert!(
             read(JOURNAL.replace("\"format\":1", "\"format\":2").as_bytes())

@@ -143,7 +143,6 @@ impl Memory {
     }
 
     /// Takes in what another shard knows. Its verdicts will stand as far as their grounds do.
-    #[expect(dead_code)]
     pub fn absorb(&mut self, mut other: Memory) {
         other.renumber(0..other.facts.all.len() as FactId, &mut self.facts);
         if self.build.is_none() {

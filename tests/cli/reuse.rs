@@ -37,6 +37,20 @@ fn the_environment_and_the_test_arguments_are_grounds_and_a_narrow_run_keeps_the
 }
 
 #[test]
+fn verdicts_of_shards_stand_in_a_new_checkout_of_a_later_commit() {
+    let project = Project::with(&[("build.rs", "fn main() {}"), ("README.md", "Old.")]).committed();
+    project.sh("for k in 0 1; do nsmut run --shard $k/2 -o ../$k || :; done; nsmut merge -o ../all ../0 ../1").exits(2);
+    project.write("README.md", "A new one.");
+    project.edit(
+        "src/lib.rs",
+        "pub fn is_even(n: u32)",
+        "// A comment.\npub fn is_even(\n    n: u32,\n)",
+    );
+    project.sh("git commit -qam later; cd ..; mv p origin; git clone -q origin p").exits(0);
+    project.sh("nsmut run -o ../all").exits(2).complains("4 of 4 verdicts");
+}
+
+#[test]
 fn after_a_new_test_only_that_runs_on_the_misses() {
     let counted = "#[test] fn old() { subject::is_old(1); }";
     let project = Project::with(&[("tests/old.rs", counted)]);
