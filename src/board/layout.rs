@@ -46,8 +46,10 @@ pub const RECORD: u64 = u64::MAX;
 
 // The rest of the board holds what observing arms saw. A recording starts with it zeroed.
 pub const WORDS: usize = 8 << 20;
+/// How often any expression was compared with its mutants.
+pub const ALL_EVALUATIONS: usize = 13 << 19;
 /// A hash table of the places of records, by their keys. All processes share the records.
-pub const INDEX: usize = 13 << 19;
+pub const INDEX: usize = ALL_EVALUATIONS + 8;
 pub const INDEX_SLOTS: usize = 1 << 15;
 pub const RECORDS: usize = INDEX + INDEX_SLOTS;
 

@@ -35,7 +35,7 @@ pub fn runtime() -> String {
 const _: () = assert!(SITES / 2 < MARKER_SITES.start && MARKER_SITES.end <= FIRST_PROBE);
 const _: () = assert!(8 * WORDS as u64 == crate::sandbox::BOARD_BYTES);
 const _: () = assert!(LOG + 2 * LOG_ENTRIES as usize <= WATCHED);
-const _: () = assert!(STATICS + 2 * MOST_STATICS < INDEX);
+const _: () = assert!(STATICS + 2 * MOST_STATICS < ALL_EVALUATIONS);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Setting {
@@ -75,7 +75,8 @@ pub fn set(board: &File, setting: Setting) -> Result<()> {
         Setting::Record => {
             words[MODE] = RECORD;
             let zero = FallocateFlags::FALLOC_FL_PUNCH_HOLE | FallocateFlags::FALLOC_FL_KEEP_SIZE;
-            fallocate(board, zero, 8 * INDEX as i64, 8 * (WORDS - INDEX) as i64)?;
+            let (start, words) = (ALL_EVALUATIONS as i64, (WORDS - ALL_EVALUATIONS) as i64);
+            fallocate(board, zero, 8 * start, 8 * words)?;
         }
         Setting::On { site, arm, most_hits } => {
             (words[MODE], words[ARM]) = (u64::from(site) + 1, arm.into());

@@ -5,8 +5,10 @@ use formula::{compute, pure};
 use record::*;
 use value::{Type, Value};
 
-/// Comparing costs many times what the code does. After this often, a site runs as it is.
-const MOST_EVALUATIONS: u64 = 1 << 18;
+/// Comparing takes some 500 instructions, and a test's limits follow from its time in the baseline.
+/// So once a run has compared this often, each site that passes `FEW_EVALUATIONS` runs as it is.
+const MOST_EVALUATIONS: u64 = 1 << 20;
+const FEW_EVALUATIONS: u64 = 1 << 10;
 
 /// As `on`, for a switch with an observing arm.
 #[inline(always)]
@@ -152,11 +154,18 @@ pub unsafe fn finish(evaluation: Evaluation, slots: &mut [Slot], name: &str, res
         let all = u64::from(evaluation.mutants_of_site);
         if settled > 0 && site[SETTLED].fetch_add(settled, Relaxed) + settled == all {
             site[STOPPED].fetch_max(ALL_SETTLED, Relaxed);
-        } else if site[EVALUATIONS].fetch_add(1, Relaxed) >= MOST_EVALUATIONS {
+        } else if (increment(&site[EVALUATIONS]) > FEW_EVALUATIONS) & (increment(&board()[ALL_EVALUATIONS]) > MOST_EVALUATIONS) {
             site[STOPPED].fetch_max(GAVE_UP, Relaxed);
         }
     }
     record[UNFINISHED].fetch_sub(1, Relaxed);
+}
+
+/// Threads may lose a count, which costs less than an atomic sum would.
+fn increment(word: &AtomicU64) -> u64 {
+    let count = word.load(Relaxed) + 1;
+    word.store(count, Relaxed);
+    count
 }
 
 /// Returns how many mutants this evaluation settles.

@@ -210,7 +210,7 @@ fn only_what_is_built_in_and_has_no_effect_is_the_same() {
         fn named_len(odd: &Odd) { if odd.is_empty() { print!(\"x\") } }
         fn through_deref(odd: Odd) { if *odd { print!(\"x\") } }
         fn leaves_early(a: Option<i8>) -> Option<()> { if a? > 0 { print!(\"x\") } None }
-        fn hot(a: i8) { for _ in [(); 300_000] { std::hint::black_box(a >= a); std::hint::black_box(a > 9); } }";
+        fn hot(a: i8) { for _ in [(); 1_100_000] { std::hint::black_box(a > 9); } }";
     let driver = "
         #[derive(PartialEq, PartialOrd)] struct Odd(i8);
         impl Odd { fn is_empty(&self) -> bool { noisy(true) } }
