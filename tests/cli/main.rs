@@ -14,3 +14,4 @@ mod reuse;
 mod shards;
 mod since;
 mod suggest;
+mod values;
