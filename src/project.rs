@@ -10,6 +10,7 @@ use anyhow::Result;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+#[derive(Clone)]
 pub struct Project {
     pub toolchain: Toolchain,
     pub workspace: Workspace,

@@ -42,10 +42,17 @@ pub fn list(request: &Request, json: bool) -> Result<Status> {
 
 pub fn show(id: &str, place: &Place) -> Result<Status> {
     let folder = place.output()?;
-    let (run, stored) = (store::last_run(&folder)?, Stored::read(&folder.join(store::JOURNAL))?);
+    let run = store::last_run(&folder)?;
     let judged = plan::by_id(run.report.mutants.iter(), id, |it| &it.mutant.id)?;
-    let log = stored.verdicts.get(&judged.mutant.id).map(|(_, log)| log.as_str());
-    report::show(judged, log.filter(|log| !log.is_empty()))?;
+    let journals = (0..).map(|set| crate::session::journal_of_set(&folder, set));
+    let journals = journals.take_while(|it| it.exists()).map(|it| Stored::read(&it));
+    let mut logs = Vec::new();
+    for stored in journals {
+        logs.extend(stored?.verdicts.remove(&judged.mutant.id));
+    }
+    // That of the feature set whose verdict holds.
+    let log = logs.iter().find(|(finding, _)| finding.verdict == judged.finding.verdict);
+    report::show(judged, log.map(|(_, log)| log.as_str()).filter(|log| !log.is_empty()))?;
     Ok(Status::Passed)
 }
 

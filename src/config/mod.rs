@@ -1,6 +1,7 @@
 //! Settings: the command line, over `nsmut.toml`, over `.cargo/mutants.toml`.
 
 mod cargo_args;
+mod feature_sets;
 mod file;
 mod mutants_toml;
 mod nextest_args;
@@ -27,6 +28,9 @@ pub struct Settings {
     pub skip_calls: Vec<String>,
     #[serde(skip)]
     pub warnings: Vec<String>,
+    /// The number of the feature set whose features `options` has.
+    #[serde(skip)]
+    pub feature_set: usize,
     /// The command line alone.
     #[serde(skip)]
     given: Options,
@@ -53,7 +57,13 @@ impl Settings {
 
     /// What the same command line gives with other config files.
     pub fn with_files(&self, root: &Path, members: Vec<String>, read: Read) -> Result<Settings> {
-        Settings::read(&self.given, self.config.as_deref(), root, members, read)
+        let settings = Settings::read(&self.given, self.config.as_deref(), root, members, read)?;
+        Ok(settings.in_feature_set(self.feature_set))
+    }
+
+    pub fn in_feature_set(mut self, number: usize) -> Settings {
+        self.options.choose_feature_set(number);
+        Settings { feature_set: number, ..self }
     }
 
     /// `nsmut.toml`, or the file that stands in for it.
@@ -78,6 +88,7 @@ impl Settings {
         let inherited: MutantsToml = toml::from_str(&text).map_err(|e| file::explain(&path, &e))?;
         inherited.under(&mut options, members);
         options.sort_cargo_args()?;
+        options.choose_feature_set(0);
         let unused = |key| format!("`{key}` in .cargo/mutants.toml has no meaning for nsmut");
         let warnings = inherited.meaningless.keys().map(unused).collect();
         let (given, config) = (given.clone(), config.map(Into::into));
@@ -86,6 +97,7 @@ impl Settings {
             tables,
             skip_calls: inherited.skip_calls(),
             warnings,
+            feature_set: 0,
             given,
             config,
         })
@@ -95,7 +107,7 @@ impl Settings {
     pub fn bearing_on_verdicts(&self) -> serde_json::Value {
         let (o, t) = (&self.options, &self.tables);
         serde_json::json!([
-            [&o.features, &o.cargo_arg, &o.test_args, &o.test_package],
+            [&o.features, &o.feature_set, &o.cargo_arg, &o.test_args, &o.test_package],
             [o.all_features, o.no_default_features, o.locked],
             [o.no_doctests, o.skip_failing_tests, o.kill_matrix],
             (&o.profile, o.engine.unwrap_or(EngineChoice::Auto), o.timeout, o.memory),

@@ -68,6 +68,9 @@ pub struct Options {
     /// Turn off the default Cargo features
     #[arg(long, hide = true)]
     pub no_default_features: bool,
+    /// One build with just these features; may be repeated
+    #[arg(long, value_name = "A,B", conflicts_with_all = ["features", "all_features", "no_default_features"])]
+    pub feature_set: Vec<String>,
     /// Build with this Cargo profile
     #[arg(long, value_name = "NAME", hide = true)]
     pub profile: Option<String>,
@@ -192,6 +195,9 @@ impl Options {
         }
         if self.workspace || !self.package.is_empty() {
             (weaker.workspace, weaker.package) = (false, Vec::new());
+        }
+        if self.all_features || self.no_default_features || !self.features.is_empty() {
+            weaker.feature_set.clear();
         }
         if self.dir.is_some() || self.manifest_path.is_some() {
             (weaker.dir, weaker.manifest_path) = (None, None);

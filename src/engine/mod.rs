@@ -5,6 +5,7 @@ mod cfg;
 mod passed;
 mod prepare;
 pub mod rebuild;
+mod rewritten;
 pub mod switch;
 mod values;
 mod why;

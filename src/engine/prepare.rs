@@ -2,7 +2,7 @@
 
 use super::rebuild::PlainBuild;
 use super::switch::{self, Weaving, WovenBuild};
-use super::{Engines, Route, cfg};
+use super::{Engines, Route, cfg, rewritten};
 use crate::baseline::{Baseline, Earlier};
 use crate::cargo::shim::Style;
 use crate::cargo::{Builder, Doctests, Expected, Graph};
@@ -43,6 +43,8 @@ impl Engines {
             switch::build(&builder, pool, &graph, &candidates, incremental, earlier.wants_probes())?
         };
         let with_baseline = |mut woven: WovenBuild| {
+            let rewritten =
+                rewritten::files(pool.first()?, &woven, &graph, &candidates, &runner.resources)?;
             let mut baseline = Baseline::of(
                 &runner,
                 pool,
@@ -53,7 +55,8 @@ impl Engines {
                 earlier,
             )?;
             baseline.reach.values.observed = std::mem::take(&mut woven.observed);
-            anyhow::Ok((routes(&woven, &baseline, &candidates), baseline, woven.doctests))
+            let routes = routes(&woven, &baseline, &candidates, &rewritten);
+            anyhow::Ok((routes, baseline, woven.doctests))
         };
         let (switched, mut plain) = (woven.map(with_baseline).transpose()?, None);
         let (routes, baseline, doctests) = match switched {
@@ -130,7 +133,12 @@ fn plain_baseline(
     plain_baseline(builder, runner, pool, graph, Style::Plain)
 }
 
-fn routes(woven: &WovenBuild, baseline: &Baseline, candidates: &[Candidate]) -> Vec<Route> {
+fn routes(
+    woven: &WovenBuild,
+    baseline: &Baseline,
+    candidates: &[Candidate],
+    rewritten: &BTreeSet<std::path::PathBuf>,
+) -> Vec<Route> {
     let Baseline { reach, built, .. } = baseline;
     let is_compiler =
         |kind: &_| matches!(kind, ProgramKind::Single { expected: Expected::CompileError, .. });
@@ -141,8 +149,7 @@ fn routes(woven: &WovenBuild, baseline: &Baseline, candidates: &[Candidate]) -> 
     let read_pristine: BTreeSet<_> = units.flat_map(|unit| &unit.files).collect();
     let path = |at: usize| woven.dir.workspace().root.join(&candidates[at].mutant.file);
     let route = |(at, outcome): (usize, &Weaving)| match outcome {
-        // A build script writes over the switches, and may or may not do so with the patch.
-        _ if woven.dir.generates(&path(at)) => Route::Rebuild,
+        _ if rewritten.contains(&path(at)) => Route::Rebuild,
         Weaving::Woven(switch) => {
             let is_bypassed = read_pristine.contains(&path(at));
             let rebuild_a_miss = is_bypassed

@@ -22,15 +22,19 @@ impl Session {
         tally: &mut Tally,
         reuse: &mut Reuse,
         round: Round,
-        Weakening { change, mut untouched }: Weakening,
+        Weakening { change, untouched }: &Weakening,
         observed: Option<Observed>,
     ) -> Result<()> {
+        // An earlier feature set may have found some of them already.
+        let known: HashSet<_> = tally.candidates.iter().map(|it| it.mutant.id.clone()).collect();
+        let mut untouched = untouched.clone();
+        untouched.retain(|it| !known.contains(&it.mutant.id));
         let found = self.observed(round, &change.tests, observed).and_then(|observed| {
             let suspects = Arc::new(Suspects::new(change.tests.clone(), observed));
             let exposed =
                 suspects.edits.exposed(&self.project.workspace, &self.project.settings.options)?;
             untouched.retain(|it| exposed.contains(&it.package));
-            Ok((self.killers_at_base(round, &change, &suspects, &untouched)?, suspects))
+            Ok((self.killers_at_base(round, change, &suspects, &untouched)?, suspects))
         });
         let (killers, suspects) = match found {
             Err(error) if is_broken(&error) => {
@@ -49,10 +53,10 @@ impl Session {
         );
         tally.add_suspects(&untouched, killers.clone(), change.old_tests.is_some());
         let focus = Focus { packages: suspects.edits.packages(), ..Focus::default() };
-        self.judge_open(tally, reuse, Round { hints: &hints, ..round }, &focus, &mut |_| {})?;
+        self.judge_in_sets(tally, reuse, Round { hints: &hints, ..round }, &focus, &mut |_| {})?;
 
         untouched.retain(|it| tally.is_withheld(it));
-        let excused = match self.lost_to_code(&change, &suspects, &untouched, &killers) {
+        let excused = match self.lost_to_code(change, &suspects, &untouched, &killers) {
             // With no way to tell, the edit of the tests is the likelier cause.
             Err(error) if is_broken(&error) => HashSet::new(),
             result => result?,

@@ -99,25 +99,26 @@ impl Session {
         tally.advice = Advice::new(builder.source.clone(), &builder.folder, &tally.candidates);
         let round = Round { source: &builder.source, stored: &stored, hints: &stored.hints, mode };
         let (edits, mut observed) = (choice.weakening.as_ref().map(|it| &it.change.tests), None);
-        self.judge_open(tally, &mut reuse, round, &Focus::default(), &mut |engines| {
+        self.judge_in_sets(tally, &mut reuse, round, &Focus::default(), &mut |engines| {
             observed = observed.take().or_else(|| observe::if_whole(engines, edits?));
         })?;
         let Some(weakening) = choice.weakening else { return Ok(()) };
-        let standing = |it: &Candidate| {
-            Some((it.mutant.id.clone(), (reuse.verdict(it, None)?, String::new())))
-        };
-        let verdicts = weakening.untouched.iter().filter_map(standing).collect();
-        let now = Stored {
-            key: key::of_verdicts(&project, &self.spec, &builder)?,
-            verdicts,
-            ..Stored::default()
-        };
-        self.find_lost_kills(
-            tally,
-            &mut reuse,
-            Round { stored: &now, ..round },
-            weakening,
-            observed,
-        )
+        // The change may have dropped a feature set.
+        let before = weakening.change.settings_before(&project.settings, &project.workspace);
+        let sets = before.map_or(0, |it| it.options.feature_set.len()).max(tally.sets.count);
+        for set in 0..sets.max(1) {
+            // What the first set detects is not lost, whatever the others do.
+            let standing = |it: &Candidate| {
+                Some((it.mutant.id.clone(), (reuse.verdict(it, None)?, String::new())))
+            };
+            let verdicts = weakening.untouched.iter().filter_map(standing).collect();
+            let key = format!("{}-{set}", key::of_verdicts(&project, &self.spec, &builder)?);
+            let now = Stored { key, verdicts, ..Stored::default() };
+            let round = Round { stored: &now, ..round };
+            self.in_set(set, |it| {
+                it.find_lost_kills(tally, &mut reuse, round, &weakening, observed.take())
+            })?;
+        }
+        Ok(())
     }
 }

@@ -5,7 +5,7 @@ use super::{RunMode, Session};
 use crate::cargo::Source;
 use crate::reuse::{Reuse, Surroundings};
 use crate::sandbox;
-use crate::store::{self, Journal, Stored, key};
+use crate::store::{Journal, Stored, key};
 use anyhow::Result;
 use std::collections::HashSet;
 use std::path::Path;
@@ -46,8 +46,7 @@ impl Session {
             let bases = &mut stored.memory.bases;
             bases.retain(|id, basis| chosen.contains(id) || !reuse.is_outdated(basis));
             stored.verdicts.retain(|id, _| bases.contains_key(id));
-            tally.journal =
-                Some(Journal::start(&self.project.output.join(store::JOURNAL), stored)?);
+            tally.journal = Some(Journal::start(&self.journal(), stored)?);
         }
         Ok(reuse)
     }

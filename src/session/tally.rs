@@ -4,6 +4,8 @@ use super::advice::Advice;
 use super::bounds;
 use super::early_end::EarlyEnd;
 use super::lost_kills::Killers;
+use super::needed_features::NeededFeatures;
+use super::set_verdicts::SetVerdicts;
 use crate::judge::Judgement;
 use crate::model::{
     Estimate, Event, FORMAT, Finding, Judged, Report, Run, Score, Verdict, Versions,
@@ -35,6 +37,8 @@ pub struct Tally {
     pub flaky: BTreeSet<String>,
     /// No candidate without a verdict is unreached.
     pub knows_unreached: bool,
+    pub sets: SetVerdicts,
+    needed_features: NeededFeatures,
     findings: HashMap<String, Finding>,
     killers_at_base: Killers,
     /// Lost kills, while it is open whether the tests are to blame. `None` if they are.
@@ -45,7 +49,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn new(project: &Project, progress: Progress, early_end: EarlyEnd) -> Result<Tally> {
+    pub fn new(project: &Arc<Project>, progress: Progress, early_end: EarlyEnd) -> Result<Tally> {
         let (candidates, journal, known, killers_at_base, earlier_misses, findings) =
             Default::default();
         let report = blank_report(project)?;
@@ -62,6 +66,8 @@ impl Tally {
             flaky: BTreeSet::new(),
             knows_unreached: false,
             findings,
+            sets: SetVerdicts::new(project.settings.options.feature_set.len()),
+            needed_features: NeededFeatures::new(project.clone()),
             fails_fast: project.settings.options.fail_fast,
             early_end,
             progress,
@@ -109,6 +115,20 @@ impl Tally {
     }
 
     pub fn is_open(&self, candidate: &Candidate) -> bool {
+        self.lacks_verdict(candidate) && !self.sets.passes_over(&candidate.mutant.id)
+    }
+
+    /// Chooses the mutants that go through the feature sets next. False if none is left.
+    pub fn begin_sample(&mut self) -> bool {
+        let lacking = self.candidates.iter().filter(|it| self.lacks_verdict(it));
+        let mut sample: Vec<_> = lacking.cloned().collect();
+        self.sample(&mut sample);
+        let end = sample.into_iter().map(|it| it.mutant.id).max();
+        self.sets.finished_end = std::mem::replace(&mut self.sets.sample_end, end);
+        self.sets.sample_end.is_some()
+    }
+
+    fn lacks_verdict(&self, candidate: &Candidate) -> bool {
         !self.findings.contains_key(&candidate.mutant.id) && !self.is_withheld(candidate)
     }
 
@@ -122,8 +142,15 @@ impl Tally {
     }
 
     /// Counts a verdict that needs no storing.
-    pub fn count(&mut self, candidate: &Candidate, mut finding: Finding) {
+    pub fn count(&mut self, candidate: &Candidate, finding: Finding) {
         let id = &candidate.mutant.id;
+        let Some(mut finding) = self.sets.settle(id, finding) else {
+            self.findings.remove(id);
+            return;
+        };
+        if finding.verdict == Verdict::NotCompiled {
+            finding.evidence = self.needed_features.of(candidate);
+        }
         if finding.verdict.is_missed() {
             let lost = self.killers_at_base.get(id);
             if let Some(withheld) = self.withheld.as_mut().filter(|_| lost.is_some()) {
@@ -147,8 +174,9 @@ impl Tally {
     /// Whether the run fails with this finding, whatever becomes of the open mutants.
     fn is_lost(&self, finding: &Finding) -> bool {
         let best_score = || {
+            let lacking = self.candidates.iter().filter(|it| self.lacks_verdict(it));
             let verdicts = self.findings.values().map(|it| it.verdict);
-            Score::of(verdicts.chain(self.open().map(|_| Verdict::Killed))).score
+            Score::of(verdicts.chain(lacking.map(|_| Verdict::Killed))).score
         };
         finding.fault.is_some()
             || (finding.is_new_miss()
@@ -156,10 +184,13 @@ impl Tally {
     }
 
     fn estimate(&self) -> Option<(f64, Estimate)> {
-        let verdict = |at: usize| Some(self.findings.get(&self.candidates[at].mutant.id)?.verdict);
+        let verdict = |at: usize| {
+            let id = Some(&self.candidates[at].mutant.id).filter(|id| self.sets.is_fair(id))?;
+            Some(self.findings.get(id)?.verdict)
+        };
         let verdicts: Vec<_> =
             schedule::random_order(&self.candidates).into_iter().map(verdict).collect();
-        schedule::estimate(&verdicts, self.knows_unreached)
+        schedule::estimate(&verdicts, self.knows_unreached && self.sets.count < 2)
     }
 
     /// Ends the run, and says whether its end was stored.
@@ -182,6 +213,9 @@ impl Tally {
         report.summary = Score::of(report.mutants.iter().map(|it| it.finding.verdict));
         if let Some((score, interval)) = estimate {
             (report.summary.score, report.summary.estimate) = (Some(score), Some(interval));
+        } else if !complete && self.sets.count > 1 {
+            // The kills of the first sets alone would pass for a perfect score.
+            report.summary.score = None;
         }
         (report.complete, report.timings) = (complete, self.progress.take_timings());
         (report.planned, report.seconds) = (self.candidates.len(), started.elapsed().as_secs_f64());

@@ -1,5 +1,7 @@
 //! Cargo's settings and flags.
 
+mod feature_sets;
+
 use crate::project::Project;
 
 const ONE: &str = "-F 'is_even.*true'";

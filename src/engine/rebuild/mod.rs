@@ -23,7 +23,7 @@ pub struct PlainBuild {
     pub dir: TargetDir,
     pub built: Built,
     /// For the build of a mutant.
-    options: BuildOptions,
+    pub options: BuildOptions,
     pub copies: Copies,
     /// The packages whose doctests are compiled.
     documented: Mutex<BTreeSet<String>>,

@@ -1,3 +1,4 @@
+mod checked;
 mod made;
 
 pub fn price(n: u32) -> u32 {
@@ -5,7 +6,7 @@ pub fn price(n: u32) -> u32 {
 }
 
 pub fn rest(n: u32) -> u32 {
-    n % made::rate()
+    n % checked::rate_again()
 }
 
 #[test]

@@ -1,0 +1,3 @@
+pub fn rate_again() -> u32 {
+    7
+}
