@@ -45,17 +45,21 @@ impl Place {
     ) -> Option<Place> {
         let api = &subject.api;
         let module = if api.sees(module, scope) { module } else { scope };
-        let is_beside = |&it: &Scope| {
-            let Module { parent, is_test, attributes, .. } = &api.modules[it];
-            let has_tests =
-                || source.text(&api.modules[it].file).is_some_and(|it| it.contains("#[test]"));
-            *is_test
-                && *parent == module
-                && *attributes == api.modules[module].attributes
-                && has_tests()
+        let tests_of = |module: Scope| {
+            let is_it = |&it: &Scope| {
+                let Module { parent, is_test, attributes, file, .. } = &api.modules[it];
+                let has_tests = || source.text(file).is_some_and(|it| it.contains("#[test]"));
+                *is_test
+                    && *parent == module
+                    && *attributes == api.modules[module].attributes
+                    && has_tests()
+            };
+            Place::inside(source, subject, (ROOT..api.modules.len()).find(is_it)?, false)
         };
-        let beside =
-            || Place::inside(source, subject, (ROOT..api.modules.len()).find(is_beside)?, false);
+        let beside = || tests_of(module);
+        let around = std::iter::successors(Some(module), |&it| Some(api.modules[it].parent));
+        let above =
+            || around.take_while(|&it| it != PUBLIC && api.sees(it, scope)).find_map(tests_of);
         // The one that speaks most of the same things.
         let likeness = |it: &&Place| {
             (
@@ -69,6 +73,7 @@ impl Place {
         first
             .or_else(beside)
             .or_else(outside)
+            .or_else(above)
             .or_else(|| Place::inside(source, subject, module, true))
     }
 
