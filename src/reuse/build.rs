@@ -9,7 +9,7 @@ use crate::store::{Ground, Grounds, KnownBuild, KnownUnit, Seen};
 use anyhow::Result;
 use nsmut_mutators::weave::PRISTINE_EXTENSION;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 impl Reuse {
     /// Whether building again would give the same.
@@ -67,6 +67,11 @@ impl Reuse {
         let dependencies = self.dependencies.clone();
         self.memory.build = Some(KnownBuild { units, dependencies, ..KnownBuild::default() });
         self.forget_digests();
+        let including = built
+            .units
+            .iter()
+            .filter(|it| it.files.iter().any(|file| example_includes(&source, file)));
+        self.examples_include = including.map(|it| it.package.clone()).collect();
         // Each package has its own build script among its grounds.
         let scripts = built.units.iter().filter(|it| it.at_build_time).flat_map(|it| &it.files);
         let scripts: BTreeSet<_> = scripts.filter(|it| is_rust(it)).collect();
@@ -143,4 +148,13 @@ fn known_unit(source: &Source, outlines: &Outlines, built: &Built, unit: &Unit) 
         is_for_tests,
         files,
     }
+}
+
+/// Whether a doc example in this file may include another file. Compiling doctests is not traced.
+fn example_includes(source: &Source, file: &Path) -> bool {
+    let is_doc = |line: &&str| !is_rust(file) || line.trim_start().starts_with(['/', '*']);
+    let includes = |line: &str| {
+        ["include!", "include_str!", "include_bytes!"].iter().any(|it| line.contains(it))
+    };
+    source.text(&shim::unmirrored(file)).is_some_and(|it| it.lines().filter(is_doc).any(includes))
 }

@@ -45,6 +45,8 @@ pub struct Reuse {
     is_current: bool,
     /// For the next build.
     dependencies: BTreeMap<String, BTreeSet<String>>,
+    /// The packages whose doctests may be compiled from any file.
+    examples_include: BTreeSet<String>,
     suite: suite::Suite,
     /// The identities of the tests that the last baseline did not run.
     left_out: HashSet<String>,
@@ -75,6 +77,7 @@ impl Reuse {
             written_facts: memory.facts.all.len(),
             unknown: fastrand::u64(..),
             is_current: false,
+            examples_include: BTreeSet::new(),
             packages: HashMap::new(),
             left_out: HashSet::new(),
             dependencies: BTreeMap::new(),

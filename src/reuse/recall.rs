@@ -6,7 +6,7 @@ use crate::harness::BuiltTests;
 use crate::judge::{Attempt, Batch, TestList, Trace};
 use crate::model::Engine;
 use crate::plan::Candidate;
-use crate::store::{FactId, Ground, KnownTest, Pass};
+use crate::store::{FactId, Ground, Grounds, KnownTest, Pass};
 use std::collections::HashSet;
 
 impl Reuse {
@@ -30,11 +30,24 @@ impl Reuse {
 
     /// Whether the baseline has left out a test that may reach this candidate.
     pub fn lacks_reach(&mut self, candidate: &Candidate) -> bool {
+        self.lacks_reach_since(candidate, &Grounds::default())
+    }
+
+    /// The same for the tests that are not in `suite`. A run that did not hold the candidate may have
+    /// stored them.
+    pub(super) fn lacks_reach_since(&mut self, candidate: &Candidate, suite: &Grounds) -> bool {
         if self.left_out.is_empty() {
             return false;
         }
         let function = self.function_of(candidate);
-        self.left_out.iter().any(|identity| enters(&self.memory.tests[identity], function))
+        let mut entering = self
+            .left_out
+            .iter()
+            .map(|it| (it, &self.memory.tests[it]))
+            .filter(|(_, it)| enters(it, function));
+        entering.any(|(identity, known)| {
+            !suite.contains(self.memory.facts.id((Ground::Test(identity.clone()), known.version)))
+        })
     }
 
     /// Makes the next baseline run each test that may reach this candidate.

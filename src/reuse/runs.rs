@@ -58,6 +58,9 @@ impl Reuse {
         match (&program.package, &program.unit) {
             (None, _) => vec![Ground::Settings],
             (_, Some(unit)) => vec![of_unit(unit.clone())],
+            (Some(package), _) if self.examples_include.contains(package) => {
+                vec![Ground::Everything]
+            }
             // Its code is a part of its identity.
             _ if program.text.is_some() => vec![lock_file()],
             (Some(package), _) => vec![lock_file(), Ground::Users(package.clone())],

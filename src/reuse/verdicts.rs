@@ -107,7 +107,10 @@ impl Reuse {
             } else {
                 self.first_fallen(&miss.covering).is_none().then_some(())?;
                 let (passed, has_all) = self.still_passed(miss);
-                (has_all && !self.meets_changed_tests(miss, built?)).then_some(())?;
+                (has_all
+                    && !self.meets_changed_tests(miss, built?)
+                    && !self.lacks_reach_since(candidate, &miss.suite))
+                .then_some(())?;
                 *miss = Miss { suite: self.suite.all.clone(), ..passed };
             }
         }

@@ -64,6 +64,11 @@ fn after_a_new_test_only_that_runs_on_the_misses() {
     let report = project.report("target/nsmut");
     assert_eq!(report.misses(), [OLD_MISSES[1]]);
     assert_eq!(report.mutant(OLD_MISSES[1])["covered_by_count"], 2);
+
+    // A run of other mutants stores the new test, which the miss has still not met.
+    project.append("tests/it.rs", "#[test] fn aged() { assert!(subject::is_old(100)) }");
+    project.run("-F is_even", 0);
+    project.run("", 0);
 }
 
 #[test]
@@ -113,6 +118,32 @@ fn a_mutant_that_did_not_compile_is_judged_once_it_does() {
     assert_eq!(verdict(7), "unviable");
     project.edit("src/lib.rs", "pub struct", "#[derive(Default)] pub struct");
     assert_eq!(verdict(2), "unreached");
+}
+
+#[test]
+fn what_a_doctest_includes_and_a_build_script_does_not_find_are_grounds() {
+    let example = "/// ```
+/// let n = include!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/n\"));
+/// assert_eq!(subject::is_even(n), n % 2 == 0);
+/// ```
+";
+    let script = r#"fn main() {
+        println!("cargo:rerun-if-changed=build.rs");
+        println!("cargo:rustc-env=LAX={}", std::fs::exists("no/such").unwrap());
+    }"#;
+    let test = r#"#[test] fn t() { assert!(env!("LAX") == "true" || !subject::is_old(1)) }"#;
+    let project = Project::with(&[
+        ("Cargo.toml", &MANIFEST.replace("doctest = false", "")),
+        ("src/lib.rs", &format!("{example}{LIBRARY}")),
+        ("build.rs", script),
+        ("tests/it.rs", test),
+        ("n", "3"),
+    ]);
+    project.run("-F 'with true'", 0);
+    project.write("n", "2");
+    assert_eq!(project.run("-F 'with true'", 2).misses(), [ALWAYS_EVEN]);
+    project.write("no/such", "");
+    assert_eq!(project.run("-F 'with true'", 2).misses(), [ALWAYS_EVEN, OLD_MISSES[0]]);
 }
 
 #[test]

@@ -63,7 +63,7 @@ pub fn is_locating_word(word: &str) -> bool {
 
 /// After one of these, a parenthesis opens a tuple and no call.
 pub fn is_keyword(word: &str) -> bool {
-    const NAMES: &str = "as break const dyn else for if impl in let match mut move ref return \
+    const NAMES: &str = "as break const dyn else for if impl in let match mut move pub ref return \
         static where while yield";
     holds(NAMES, word)
 }

@@ -8,6 +8,7 @@ use crate::sandbox::Footprint;
 use crate::snapshot::{is_rust, remove};
 use anyhow::Result;
 use std::fs::{self, File};
+use std::path::Path;
 use std::time::SystemTime;
 
 const INPUTS: &str = "nsmut-inputs";
@@ -36,8 +37,9 @@ impl TargetDir {
         ];
         for (all, new) in sets {
             // Each build makes scratch files of other names.
-            let is_scratch = |path: &std::path::Path| {
-                path.starts_with("/tmp") && !path.with_file_name("").exists()
+            let is_scratch = |path: &Path| {
+                let top = path.ancestors().find(|it| it.parent() == Some(Path::new("/tmp")));
+                top.is_some_and(|top| !top.exists())
             };
             all.extend(new.iter().filter(|it| !it.starts_with(target) && !is_scratch(it)).cloned());
         }
