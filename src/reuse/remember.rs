@@ -53,7 +53,8 @@ impl Reuse {
         basis.doctests =
             doctests.map(|(it, identity)| (it.name.clone(), identity.clone())).collect();
         self.verdicts.insert(candidate.mutant.id.clone(), (finding.clone(), String::new()));
-        self.note_basis(&candidate.mutant.id, basis);
+        self.memory.bases.insert(candidate.mutant.id.clone(), basis.clone());
+        self.unwritten.push(Record::NextBasis(basis.into()));
     }
 
     pub(super) fn note_basis(&mut self, id: &str, basis: Basis) {

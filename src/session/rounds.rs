@@ -148,8 +148,8 @@ impl Sink for Remembering<'_> {
             return Ok(());
         }
         self.reuse.remember(self.engines, at, &judgement);
-        self.tally.judged(candidate, judgement)?;
-        write(self.tally, self.reuse)
+        write(self.tally, self.reuse)?;
+        self.tally.judged(candidate, judgement)
     }
 
     fn flaky(&mut self, test: &str) -> Result<()> {

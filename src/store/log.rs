@@ -35,7 +35,9 @@ pub enum Record {
         build: Option<KnownBuild>,
         tests: BTreeMap<String, KnownTest>,
     },
-    /// What the last verdict on this id rests on.
+    /// What the next verdict rests on. It comes first, so that a finished verdict never lacks it.
+    NextBasis(Box<Basis>),
+    /// What the last verdict on this id rests on from now on.
     Basis(String, Box<Basis>),
 }
 
@@ -55,6 +57,7 @@ impl Stored {
     /// Reads up to the first line that is not whole.
     pub fn read(path: &Path) -> Result<Stored, Stop> {
         let (bytes, mut stored) = (std::fs::read(path).unwrap_or_default(), Stored::default());
+        let mut next_basis = None;
         for record in
             bytes.split(|byte| *byte == b'\n').map_while(|line| serde_json::from_slice(line).ok())
         {
@@ -68,6 +71,7 @@ impl Stored {
                         finding.killed_by.first().map(|killer| (id.clone(), killer.clone())),
                     );
                     stored.memory.bases.remove(&id);
+                    stored.memory.bases.extend(next_basis.take().map(|it| (id.clone(), it)));
                     stored.verdicts.insert(id, (*finding, log));
                 }
                 Record::Flaky(test) => stored.memory.distrust(&test, &mut stored.verdicts),
@@ -77,6 +81,7 @@ impl Stored {
                 Record::Baseline { build, tests } => {
                     (stored.memory.build, stored.memory.tests) = (build, tests)
                 }
+                Record::NextBasis(basis) => next_basis = Some(*basis),
                 Record::Basis(id, basis) => _ = stored.memory.bases.insert(id, *basis),
                 Record::Tests(tests) => stored.tests = tests,
                 Record::Misses(ids) => stored.misses = Some(ids),
