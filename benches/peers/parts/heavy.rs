@@ -24,7 +24,7 @@ enum Subject {
 const SUBJECTS: [(Subject, u32); 5] = [
     (Subject::Ripgrep, 11),
     (Subject::Published(HEXYL), 1),
-    (Subject::Published(published("num-integer", "0.1.46", [1; 3])), 5),
+    (Subject::Published(published("num-bigint", "0.4.6", [1; 3])), 7),
     (Subject::Published(published("ryu", "1.0.20", [1; 3])), 11),
     (Subject::Example("postgres"), 1),
 ];
