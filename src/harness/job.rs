@@ -43,7 +43,6 @@ impl TestRunner {
         let (trace, end) =
             (Arc::make_mut(&mut attempt.trace), board::process_end(worker.sandbox.board())?);
         before.into_iter().for_each(|it| merge(&mut trace.footprint, it.footprint));
-        trace.follows_others = !batch.after.is_empty();
         trace.left_state = end.has_changed && list.groups[batch.group].tests.len() > 1;
         attempt.affects = list.file_users.affected_by(&trace.footprint).into_iter().collect();
         Ok(Some(Attempt { ran_mutant_itself: end.ran_mutant, ..attempt }))

@@ -126,7 +126,6 @@ pub struct Attempt {
 
 /// What a run depended on.
 #[derive(Clone, Debug, Default)]
-#[allow(dead_code)]
 pub struct Trace {
     /// The probes of the functions that it entered.
     pub entered: Vec<u32>,
@@ -136,15 +135,12 @@ pub struct Trace {
     pub had_services: bool,
     /// The sandbox stopped something that it tried.
     pub was_blocked: bool,
-    /// It began with the files that earlier runs had left.
-    pub follows_others: bool,
     /// It may have left something in the memory of its process, or changed that process.
     pub left_state: bool,
 }
 
 /// The runs under a mutant, on which its verdict rests.
 #[derive(Clone, Debug, Default)]
-#[allow(dead_code)]
 pub struct Runs {
     pub tests: Vec<MutatedRun>,
     /// What its build looked at, where the mutant can change that.
@@ -152,7 +148,6 @@ pub struct Runs {
 }
 
 #[derive(Clone, Debug)]
-#[allow(dead_code)]
 pub struct MutatedRun {
     pub batch: Batch,
     pub end: End,

@@ -57,6 +57,7 @@ pub fn merge(mut shards: Vec<(PathBuf, Run)>) -> Result<Run, Stop> {
     }
     dealt.sort_by_key(|(place, _)| *place);
     report.mutants = dealt.into_iter().map(|(_, judged)| judged).collect();
+    report.planned = report.mutants.len();
     report.tests.sort();
     report.tests.dedup();
     report.summary = Score::of(report.mutants.iter().map(|it| it.finding.verdict));

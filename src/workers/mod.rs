@@ -1,7 +1,6 @@
 //! The workers: each is a sandbox, and a thread while there is work.
 
 mod pool;
-#[allow(dead_code)]
 mod resources;
 mod turns;
 

@@ -10,8 +10,6 @@ const DISK: u64 = 1024 * MIB;
 const OUTPUT: u64 = 512 * MIB;
 const TASKS: u64 = 2000;
 const SPARES: usize = 16;
-/// Mutated code that has run a thousand times too often gets about this long to end.
-const HITS_TIME: Duration = Duration::from_millis(600);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Resources {
@@ -116,13 +114,5 @@ impl Resources {
     /// How often the mutated code may run in tests that ran it `usual` times unmutated.
     pub fn narrow_hits(usual: u64) -> u64 {
         usual.saturating_mul(100).max(20_000)
-    }
-
-    /// `rate` is how often it has been seen to run in a second.
-    pub fn wide_hits(&self, usual: u64, rate: Option<f64>) -> u64 {
-        let times = |factor: u64, least: u64| usual.saturating_mul(factor).max(least);
-        let affordable = rate.map_or(u64::MAX, |rate| (rate * HITS_TIME.as_secs_f64()) as u64);
-        let hits = affordable.clamp(times(1000, 1_000_000), times(10_000, 50_000_000));
-        if self.timeout.is_some() { u64::MAX } else { hits }
     }
 }

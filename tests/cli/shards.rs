@@ -23,7 +23,7 @@ fn shards_from_different_checkouts_add_up_to_the_whole_run() {
     project.sh("git clone -q . ../clone; cd ../clone; nsmut run --shard 1/2 -o ../1").exits(2);
     project.sh("cd ..; nsmut merge -o all 1 0").exits(2);
     let (merged, whole) = (project.report("../all"), project.run("", 2));
-    for field in ["mutants", "summary", "tests", "complete", "shard"] {
+    for field in ["mutants", "summary", "tests", "complete", "shard", "planned"] {
         assert_eq!(merged.0[field], whole.0[field], "{field}");
     }
     let id = whole.id(ALWAYS_EVEN);

@@ -1,6 +1,6 @@
 //! Which lines of a file hold code that a test could be asked about.
 
-use nsmut_mutators::syntax::{self, Attributed, is_test_code};
+use nsmut_mutators::syntax::{self, Attributed, is_skipped, is_test_code};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::collections::{BTreeMap, BTreeSet};
@@ -57,12 +57,8 @@ struct Marked(Vec<(Span, bool)>);
 
 impl Marked {
     fn takes(&mut self, node: &(impl Attributed + Spanned)) -> bool {
-        let skips =
-            |it: &syn::Attribute| it.to_token_stream().to_string().contains("mutants :: skip");
         let is_test = is_test_code(node.attributes());
-        self.0.extend(
-            (is_test || node.attributes().iter().any(skips)).then(|| (node.span(), is_test)),
-        );
+        self.0.extend((is_test || is_skipped(node.attributes())).then(|| (node.span(), is_test)));
         is_test
     }
 }
