@@ -65,6 +65,7 @@ impl Style {
 pub struct ShimSettings {
     pub style: Style,
     pub incremental: bool,
+    pub optimised: bool,
     /// A moment before the build, by the clock that stamps files.
     pub began: SystemTime,
     pub members: Vec<PathBuf>,
@@ -176,6 +177,12 @@ fn compile(mut launch: Launch) -> Result<()> {
         fs::write(records.join(unit_name(&launch)?), serde_json::to_vec(&launch)?)?;
         keep_generated(&settings)?;
         if settings.style == Style::Woven && !stem.starts_with("build_script_") {
+            if settings.optimised && launch.value("-C opt-level").is_none() {
+                // The level would turn the checks off. What the project says comes later, and holds.
+                let at = launch.root_index().context("no crate root")? + 1;
+                let flags = ["-Copt-level=1", "-Cdebug-assertions=on"];
+                launch.command.splice(at..at, flags.map(String::from));
+            }
             read_from_mirror(&mut launch, &settings.target_dir.join(RUNTIME))?;
         }
     }

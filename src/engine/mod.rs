@@ -24,7 +24,7 @@ use passed::Remembering;
 use rebuild::{PlainBuild, RebuiltMutant};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
-use switch::SwitchedMutant;
+use switch::{Optimised, SwitchedMutant};
 
 /// A set of mutants, built and ready to be judged.
 pub struct Engines {
@@ -34,6 +34,7 @@ pub struct Engines {
     pub baseline: Baseline,
     /// For some candidates, the tests that are known to pass on them.
     pub passed: HashMap<usize, Vec<Batch>>,
+    pub optimised: Optimised,
     doctests: Vec<Doctests>,
     pub builder: Arc<Builder>,
     runner: Arc<TestRunner>,
@@ -89,7 +90,9 @@ impl Engines {
         if let Route::Switch { switch, rebuild_a_miss } = self.routes[at] {
             let mut case = self.case(at, Some(switch), hint);
             self.narrow(at, switch.site, &mut case);
-            let mut mutant = SwitchedMutant { runner: &self.runner, worker, baseline, switch };
+            let Engines { builder, graph, runner, optimised, .. } = self;
+            optimised.before_mutant(worker, builder, graph, runner, &baseline.built)?;
+            let mut mutant = SwitchedMutant { runner, worker, baseline, optimised, switch };
             let passed = self.passed.get(&at).map_or(&[][..], Vec::as_slice);
             let mut judgement = progress.time("switched mutants", || {
                 self.try_tests(&mut mutant, &mut state.history, &case, passed)

@@ -92,6 +92,7 @@ impl Engines {
             }
         };
         Ok(Engines {
+            optimised: switch::Optimised::of(&builder, &baseline.built.build),
             candidates,
             routes,
             baseline,

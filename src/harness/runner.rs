@@ -26,7 +26,6 @@ pub struct BuiltTests {
     pub project_view: ProjectView,
     /// One for each group of the [`TestList`].
     pub programs: Vec<Arc<Program>>,
-    #[allow(dead_code)]
     pub build: Arc<Built>,
     pub(super) statics: Arc<Statics>,
     service_env: Env,

@@ -72,6 +72,7 @@ pub fn judge_all(
     };
     scheduler.history.flaky().into_iter().try_for_each(|test| scheduler.void_kills(test))?;
     which.into_iter().try_for_each(|at| scheduler.enqueue(at))?;
+    engines.optimised.expect(scheduler.switched.len());
     pool.dispatch(&mut scheduler, |worker, (at, mut state)| {
         let hint = hints.get(&engines.candidates[at].mutant.id).map(String::as_str);
         Ok((at, engines.judge(worker, &mut state, at, hint)?, state))

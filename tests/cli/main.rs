@@ -7,6 +7,7 @@ mod commands;
 mod early_end;
 mod in_diff;
 mod interruption;
+mod optimised;
 mod places;
 mod project;
 mod released;

@@ -136,6 +136,7 @@ impl Builder {
         shim::ShimSettings {
             style: shim::Style::Plain,
             incremental: false,
+            optimised: false,
             began: SystemTime::UNIX_EPOCH,
             written: BTreeSet::new(),
             wrapper: self.command.toolchain.wrapper.clone(),

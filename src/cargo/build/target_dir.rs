@@ -2,7 +2,7 @@
 
 use super::{Builder, seed};
 use crate::cargo::shim::{self, Style};
-use crate::cargo::{Workspace, doctests};
+use crate::cargo::{Graph, Workspace, doctests};
 use crate::sandbox::{Mount, View};
 use crate::snapshot::{Layer, remove};
 use anyhow::{Context, Result};
@@ -25,6 +25,8 @@ pub struct TargetDir {
     pub doctests: PathBuf,
     pub style: Style,
     pub incremental: bool,
+    /// The members are optimised, whatever the profile says.
+    pub optimised: bool,
     /// Woven files, which only the compiler sees, or else a mutant's patch.
     pub layer: Layer,
 }
@@ -43,6 +45,16 @@ impl TargetDir {
         copy.layer.clear()?;
         seed::duplicate(&self.folder, &copy.folder, true)?;
         open()
+    }
+
+    /// An empty folder, but for the dependencies, in which to build the same woven files.
+    pub fn for_optimising(self, graph: &Graph) -> Result<TargetDir> {
+        let name = "worker-optimised";
+        remove(&self.builder.folder.join(name))?;
+        let new = TargetDir::named(&self.builder, name, self.style, false)?;
+        fs::copy(self.folder.join(shim::RUNTIME), new.folder.join(shim::RUNTIME))?;
+        new.seed(graph)?;
+        Ok(TargetDir { folder: new.folder, optimised: true, ..self })
     }
 
     fn named(
@@ -70,7 +82,15 @@ impl TargetDir {
                 .with_context(|| format!("cannot create {}", folder.display()))?;
         }
         fs::write(stamp, owner)?;
-        Ok(TargetDir { builder: builder.clone(), layer, folder, doctests, style, incremental })
+        Ok(TargetDir {
+            builder: builder.clone(),
+            layer,
+            folder,
+            doctests,
+            style,
+            incremental,
+            optimised: false,
+        })
     }
 
     pub fn workspace(&self) -> &Workspace {

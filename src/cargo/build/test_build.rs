@@ -162,6 +162,7 @@ impl TargetDir {
         let settings = shim::ShimSettings {
             style: self.style,
             incremental: self.incremental,
+            optimised: self.optimised,
             began: SystemTime::now() - Duration::from_millis(10),
             written: self.written(),
             ..self.builder.shim_settings()

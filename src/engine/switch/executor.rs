@@ -1,5 +1,6 @@
 //! Runs tests with one switch on.
 
+use super::Optimised;
 use crate::baseline::Baseline;
 use crate::board::Setting;
 use crate::harness::TestRunner;
@@ -17,6 +18,7 @@ pub struct SwitchedMutant<'a> {
     pub runner: &'a TestRunner,
     pub worker: &'a mut Worker,
     pub baseline: &'a Baseline,
+    pub optimised: &'a Optimised,
     pub switch: Switch,
 }
 
@@ -50,17 +52,12 @@ impl Executor for SwitchedMutant<'_> {
     }
 
     fn run_all(&mut self, requests: &[RunRequest]) -> Result<Vec<Attempt>> {
-        let SwitchedMutant { runner, baseline, switch, .. } = *self;
+        let SwitchedMutant { runner, baseline, optimised, switch, .. } = *self;
         self.worker.side_by_side(requests, |worker, &request| {
-            Ok(runner
-                .run(
-                    worker,
-                    &baseline.built,
-                    &baseline.list,
-                    request,
-                    setting(baseline, switch, request),
-                )?
-                .0)
+            let setting = setting(baseline, switch, request);
+            optimised.run(baseline, request, |tests| {
+                Ok(runner.run(worker, tests, &baseline.list, request, setting)?.0)
+            })
         })
     }
 }

@@ -5,11 +5,13 @@ mod constness;
 mod executor;
 mod file;
 mod follow_up;
+mod optimised;
 mod plain_patches;
 mod probes;
 mod sources;
 
 pub use executor::SwitchedMutant;
+pub use optimised::Optimised;
 pub use sources::Weaving;
 
 use crate::cargo::shim::Style;
