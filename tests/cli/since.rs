@@ -64,7 +64,7 @@ fn a_deleted_assertion_fails_and_names_the_lost_killer() {
     assert_eq!(report.mutant(ALWAYS_EVEN)["lost_killers"], json!(["subject/it parity"]));
 
     // Again, with nothing to build at either end.
-    assert_eq!(project.sh("nsmut run --since base").exits(2).err, "");
+    assert_eq!(project.sh("nsmut run --since base").exits(2).err.trim(), "Reusing 2 of 2 verdicts");
     assert_eq!(project.report("target/nsmut").reused(), 2);
     project.sh("nsmut run --since base --shard 0/2 -o target/0 || true").exits(0);
     project.sh("nsmut run --since base --shard 1/2 -o target/1 || true").exits(0);
