@@ -3,6 +3,8 @@
 mod earlier;
 mod failing;
 mod reach;
+#[cfg(test)]
+mod recording_tests;
 mod state;
 mod survey;
 mod values;

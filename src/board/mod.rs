@@ -4,10 +4,10 @@
 #[allow(dead_code)]
 mod layout;
 mod process;
-#[cfg(test)]
-mod tests;
 mod values;
 
+#[cfg(test)]
+pub use layout::WORDS;
 pub use layout::{BUILDS, CHECKS, FIRST_PROBE, SITES};
 pub use process::{ANCHOR, process_end, watch_process};
 pub use values::{OperandValues, RecordedValues};

@@ -1,7 +1,7 @@
 //! The real runtime under real woven code: what a recording says of each mutant must be what the
 //! mutant then does.
 
-use super::*;
+use crate::board::*;
 use nsmut_mutators::weave::values::value::{Type, Value};
 use nsmut_mutators::weave::values::{Observed, ObservedExpression};
 use nsmut_mutators::weave::{Blame, Switch, Weaver};
@@ -10,6 +10,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::process::{Command, Output};
 use tempfile::TempDir;
 
