@@ -107,17 +107,21 @@ impl Engines {
         let dir = plain.copies.borrow(worker, &plain.dir)?;
         let mut judgement = progress
             .time("rebuilt mutants", || self.rebuild(worker, state, &plain, &dir, at, hint))?;
+        if self.can_change_inputs(at, &plain) {
+            judgement.runs.build = Some(dir.inputs().unwrap_or_default());
+        }
+        Ok(judgement)
+    }
+
+    /// Whether the build of this mutant may look at other files than the unmutated one.
+    fn can_change_inputs(&self, at: usize, plain: &PlainBuild) -> bool {
         let candidate = &self.candidates[at];
         let is_early = |unit: &Unit| {
             unit.at_build_time && unit.reads(&self.runner.root.join(&candidate.mutant.file))
         };
-        if candidate.generated().is_none()
+        candidate.generated().is_none()
             || self.graph.at_build_time.contains(&candidate.package)
             || plain.built.units.iter().any(is_early)
-        {
-            judgement.runs.build = Some(dir.inputs().unwrap_or_default());
-        }
-        Ok(judgement)
     }
 
     fn try_tests(
@@ -154,7 +158,8 @@ impl Engines {
         hint: Option<&str>,
     ) -> Result<Judgement> {
         let (runner, Baseline { built: tests, list, .. }) = (&*self.runner, &self.baseline);
-        let built = match plain.mutate(worker, dir, &self.candidates[at])? {
+        let notes_inputs = self.can_change_inputs(at, plain);
+        let built = match plain.mutate(worker, dir, &self.candidates[at], notes_inputs)? {
             Ok(built) => built,
             Err(judgement) => return Ok(judgement),
         };

@@ -36,7 +36,7 @@ impl Session {
         let plain = PlainBuild::new(&builder, worker, &graph, Style::Plain, &self.resources)?;
         let dir = plain.dir.copy_for(worker.index)?;
         if let Some(mutant) = candidates.first()
-            && let Err(failed) = plain.mutate(worker, &dir, mutant)?
+            && let Err(failed) = plain.mutate(worker, &dir, mutant, false)?
         {
             let error = failed.finding.evidence.unwrap_or_default();
             self.progress.warn(format!("the mutant does not build\n{error}"));

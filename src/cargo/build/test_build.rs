@@ -37,7 +37,7 @@ pub struct BuildOptions {
     pub stops_long_eval: bool,
     /// How many compilers may run at once.
     pub cores: Option<usize>,
-    /// Trace what the processes that Cargo starts look at.
+    /// Trace what the processes that Cargo starts look at. An unmutated build always does.
     pub notes_inputs: bool,
 }
 
@@ -52,15 +52,18 @@ impl TargetDir {
             self.workspace().members.iter().filter(|it| command.packages.contains(&it.name));
         let needs_binaries =
             command.needs_binaries && members.flat_map(|it| &it.targets).any(|it| it.is_bin());
-        let (mut built, mut has_libraries) = (Built::default(), false);
+        let mut built = Built { folder: self.folder.clone(), ..Built::default() };
+        let mut has_libraries = false;
+        let notes_inputs = options.notes_inputs || options.limits.is_none();
+        let options = BuildOptions { notes_inputs, ..options };
         for verb in ["build", "test"].into_iter().filter(|verb| needs_binaries || *verb == "test") {
             let outcome = loop {
-                let (inputs, options) =
-                    (self.take_inputs()?, BuildOptions { notes_inputs: true, ..options });
+                let inputs = options.notes_inputs.then(|| self.take_inputs()).transpose()?;
                 let cargo = self.cargo(verb, options.cores);
                 let outcome = self.builder.run(worker, &self.build_view(), cargo, options)?;
-                (built.folder, built.inputs) =
-                    (self.folder.clone(), self.store_inputs(inputs, &outcome.footprint)?);
+                if let Some(inputs) = inputs {
+                    built.inputs = self.store_inputs(inputs, &outcome.footprint)?;
+                }
                 if !self.wrote_anew(&outcome)? {
                     break outcome;
                 }

@@ -74,6 +74,7 @@ impl PlainBuild {
         worker: &mut Worker,
         copy: &TargetDir,
         candidate: &Candidate,
+        notes_inputs: bool,
     ) -> Result<Result<Built, Judgement>> {
         let root = &copy.workspace().root;
         let patch = Vec::from_iter(
@@ -84,7 +85,7 @@ impl PlainBuild {
         );
         let mut build = |files: &[_]| {
             copy.layer.show(&copy.builder.source.snapshot, files.to_vec())?;
-            copy.build(worker, self.options)
+            copy.build(worker, BuildOptions { notes_inputs, ..self.options })
         };
         let failed = match build(&patch)?.map_err(verdict_of) {
             Err(failed) if failed.finding.verdict == Verdict::Error => failed,

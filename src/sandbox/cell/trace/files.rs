@@ -4,6 +4,7 @@ use super::Observed;
 use super::calls::Access::{self, *};
 use super::calls::{PathArgument::*, paths_of};
 use super::listener::Call;
+use super::observed::MOST_PATHS;
 use crate::model::BlockedKind;
 use crate::sandbox::mounts::resolve;
 use crate::sandbox::wire::{Need, Rename};
@@ -62,6 +63,13 @@ fn by_flags(flags: u64) -> Access {
 }
 
 fn note(call: &Call, path: &Path, access: Access, observed: &mut Observed) {
+    // Compilers ask about the same few folders thousands of times.
+    if !matches!(access, Inspect | Read | List) || observed.inspected.len() >= MOST_PATHS {
+        observed.inspected.clear();
+    }
+    if access == Inspect && !observed.inspected.insert(path.into()) {
+        return;
+    }
     match access {
         List => return observed.list(path),
         Remount => return observed.lose_track(),

@@ -7,11 +7,12 @@ use crate::sandbox::{BIN, BOARD, Footprint, Outcome};
 use nix::errno::Errno;
 use nix::fcntl::{AT_FDCWD, OFlag, OpenHow, ResolveFlag, openat2};
 use nix::unistd::Pid;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 const MOST_BLOCKED: usize = 100;
-const MOST_PATHS: usize = 20_000;
+pub const MOST_PATHS: usize = 20_000;
 
 #[derive(Default)]
 pub struct Observed {
@@ -22,6 +23,9 @@ pub struct Observed {
     /// The calls of the first process, and of its threads, do not count.
     pub ignores_first: bool,
     first: Option<Pid>,
+    counted: HashSet<Pid>,
+    /// The paths that were inspected since the job last wrote to any.
+    pub inspected: HashSet<OsString>,
     has_gaps: bool,
     opened: BTreeSet<PathBuf>,
     looked: BTreeSet<PathBuf>,
@@ -35,7 +39,10 @@ pub struct Observed {
 impl Observed {
     pub fn counts(&mut self, thread: Pid) -> bool {
         let first = *self.first.get_or_insert(thread);
-        !(self.ignores_first && Path::new(&format!("/proc/{first}/task/{thread}")).exists())
+        if !self.ignores_first || self.counted.contains(&thread) {
+            return true;
+        }
+        !Path::new(&format!("/proc/{first}/task/{thread}")).exists() && self.counted.insert(thread)
     }
 
     pub fn look(&mut self, path: &Path) {
