@@ -61,5 +61,7 @@ restoreTheme();
 buildHeader();
 buildTree();
 draw();
+// After a click on a link, `hashchange` may come later than the next input, and `popstate` comes at once.
+addEventListener("popstate", draw);
 addEventListener("hashchange", draw);
 addEventListener("keydown", onKey);
